@@ -1,0 +1,2 @@
+from . import sims as sims
+from . import theory as theory

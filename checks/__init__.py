@@ -1,0 +1,1 @@
+"""Intervals, verdicts, result records and the run that produces them."""
