@@ -1,0 +1,41 @@
+"""Two classes whose labels are flipped with a constant chance `flip`, which is the Bayes risk."""
+
+import numpy as np
+
+from coverhart.theory.arguments import count, real, refuse
+from coverhart.theory.limits import vote_probability
+from coverhart.theory.quadrature import neighbor_mass
+
+
+def noise_knn_limit(flip: float, k: int = 1) -> float:
+    """Limit of the k-NN risk as n grows with k fixed; 2 flip (1 - flip) for k = 1."""
+    flip = real("flip", flip, 0, 0.5)
+    return flip + (1 - 2 * flip) * vote_probability(flip, k)
+
+
+def halfspace_1nn_risk(n: float, flip: float) -> float:
+    """Exact 1-NN risk for X uniform on [0,1], with the clean label changing at 1/2."""
+    n = count("n", n)
+    return _noisy_risk(1 / (2 * (n + 1)) + 0.5 ** (n + 1), flip)
+
+
+def checkerboard_1nn_risk(n: float, d: int, cells: int, flip: float) -> float:
+    """Exact 1-NN risk under l_inf for a checkerboard on the unit torus, X uniform.
+
+    `cells`, the number of squares along each axis, is even and at most 10,000.
+    """
+    n, d, cells = count("n", n), count("d", d), count("cells", cells, 2, 10_000)
+    if cells % 2:
+        refuse("cells", cells, "even, so that the pattern wraps around")
+    half = cells // 2
+    log_u, weights = neighbor_mass(n, 1, d * np.log(np.arange(1, half) / half))
+    y = half * np.exp(log_u / d)  # The neighbor's distance, in squares.
+    crossed, t = np.divmod(y, 1)
+    # The neighbor lies on a face of the ball: y away along one axis, uniform along the rest.
+    agreement = (-1.0) ** (crossed * (d % 2)) * (1 - 2 * t) * (t * (1 - t) / y) ** (d - 1)
+    return _noisy_risk(float(weights @ (1 - agreement)) / 2, flip)
+
+
+def _noisy_risk(clean_risk: float, flip: float) -> float:
+    """The 1-NN risk after flipping, from the risk without it."""
+    return noise_knn_limit(flip) + (1 - 2 * float(flip)) ** 2 * clean_risk

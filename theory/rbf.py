@@ -1,0 +1,31 @@
+"""The radial basis function kernel, and its approximation by random Fourier features."""
+
+import numpy as np
+
+from coverhart.theory.arguments import Floats, Points, array, choice, count, like, positive, refuse
+
+
+def rbf_kernel(distance: Points, h: float) -> Points:
+    """Exactly exp(-distance^2 / (2 h^2)), the mean of either feature map's inner product."""
+    return like(distance, np.exp(-_scaled_square(distance, h) / 2))
+
+
+def rff_variance(distance: Points, h: float, features: int, variant: str = "phase") -> Points:
+    """Exact variance of the kernel estimated from D = `features` random Fourier features.
+
+    With frequencies from N(0, I / h^2), "phase" takes D cosines with uniform phases and has
+    variance (1 + (1 - K^2)^2) / (2D). "paired" takes a cosine and a sine at each of D / 2
+    frequencies and has (1 - K^2)^2 / D, which is smaller.
+    """
+    features = count("features", features)
+    gap = np.expm1(-_scaled_square(distance, h)) ** 2
+    if choice("variant", variant, ("phase", "paired")) == "phase":
+        return like(distance, (1 + gap) / (2 * features))
+    if features % 2:
+        refuse("features", features, "even for the paired variant")
+    return like(distance, gap / features)
+
+
+def _scaled_square(distance: float | Floats, h: float) -> Floats:
+    with np.errstate(over="ignore"):  # Infinity gives the right kernel value, zero.
+        return (array("distance", distance, 0) / positive("h", h)) ** 2
