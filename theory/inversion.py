@@ -15,6 +15,7 @@ from coverhart.theory.arguments import Floats
 
 _BLOCK = 2048  # Points at a time, which bounds the memory.
 _NEGLIGIBLE = 42.0  # exp(-42) is lost in rounding beside 1.
+_LOG_SMALLEST_UPPER_TAIL = -50.0  # Not even 1e18 points reach a tail smaller than this.
 
 
 def log_power_sum_cdf(s: Floats, d: int, p: float) -> Floats:
@@ -22,30 +23,27 @@ def log_power_sum_cdf(s: Floats, d: int, p: float) -> Floats:
     if s.size == 0:
         return s
     # A grid of lines, about a saddle's width apart, lets nearby points share one transform.
-    ladder = np.exp(np.arange(-math.log(d) / 2, math.log(2 * d), 2 / math.sqrt(d)))
+    ladder = np.exp(np.arange(-math.log(d) / 2, math.log(2 * d + 100), 2 / math.sqrt(d)))
     lines = np.concatenate([ladder, -ladder[ladder < 100]])
     heights = _log_transform(lines + 0j, d, p).real
     log_cdf = np.zeros_like(s)
     order = np.argsort(s)
     for start in range(0, s.size, _BLOCK):
         block = order[start : start + _BLOCK]
-        best = np.argmin(s[block, None] * lines + heights, axis=1)
+        peaks = s[block, None] * lines + heights
+        best = peaks.argmin(axis=1)
+        visible = (lines[best] > 0) | (peaks.min(axis=1) > _LOG_SMALLEST_UPPER_TAIL)
+        block, best = block[visible], best[visible]
         for line in np.unique(best):
             rows, c = block[best == line], float(lines[line])
-            if c > 0:
-                log_cdf[rows] = _log_tail(s[rows], c, d, p)
-            elif c * s[rows].min() + heights[line] > -2 * _NEGLIGIBLE:
-                log_cdf[rows] = np.log1p(-np.exp(_log_tail(s[rows], c, d, p)))
+            log_tail = _log_tail(s[rows], c, d, p)
+            log_cdf[rows] = log_tail if c > 0 else np.log1p(-np.exp(log_tail))
     return log_cdf
 
 
 def _log_transform(z: NDArray[np.complex128], d: int, p: float) -> NDArray[np.complex128]:
     """ln(L(z)^d / z)."""
-    if p == 1:
-        single = -np.expm1(-z) / z
-    else:
-        root = np.sqrt(z)
-        single = math.sqrt(math.pi) / 2 * special.erf(root) / root
+    single = -np.expm1(-z) / z if p == 1 else special.erf(np.sqrt(z)) / np.sqrt(4 * z / math.pi)
     return np.asarray(d * np.log(single) - np.log(z))
 
 

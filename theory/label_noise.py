@@ -32,8 +32,10 @@ def checkerboard_1nn_risk(n: float, d: int, cells: int, flip: float) -> float:
     y = half * np.exp(log_u / d)  # The neighbor's distance, in squares.
     crossed, t = np.divmod(y, 1)
     # The neighbor lies on a face of the ball: y away along one axis, uniform along the rest.
-    agreement = (-1.0) ** (crossed * (d % 2)) * (1 - 2 * t) * (t * (1 - t) / y) ** (d - 1)
-    return _noisy_risk(float(weights @ (1 - agreement)) / 2, flip)
+    far = 1 - (-1.0) ** (crossed * (d % 2)) * (1 - 2 * t) * (t * (1 - t) / y) ** (d - 1)
+    # The same within one square, in a form that does not cancel when y is tiny.
+    near = 2 * t - (1 - 2 * t) * np.expm1((d - 1) * np.log1p(-t))
+    return _noisy_risk(float(weights @ np.where(y < 1, near, far)) / 2, flip)
 
 
 def _noisy_risk(clean_risk: float, flip: float) -> float:

@@ -16,7 +16,8 @@ from coverhart.theory.coverage import require_printable
 
 def rank_cdf(log_mass: Floats, n: int, k: int) -> Floats:
     """The chance that at least k of n points fall in a ball of mass exp(log_mass)."""
-    a, b = float(k), float(n - k + 1)
+    # Whole parameters send SciPy to a binomial sum that is off by 4e-8 near n = 1e9.
+    a, b = math.nextafter(k, math.inf), math.nextafter(n - k + 1, math.inf)
     # Work from the nearer end: a mass close to 1 has lost the digits of its complement.
     mass, rest = np.exp(log_mass), -np.expm1(log_mass)
     return np.where(mass < 0.5, special.betainc(a, b, mass), special.betaincc(b, a, rest))
@@ -25,9 +26,10 @@ def rank_cdf(log_mass: Floats, n: int, k: int) -> Floats:
 def log_median_mass(n: int, k: int) -> float:
     """ln of the median of Beta(k, n - k + 1)."""
     a, b = float(k), float(n - k + 1)
-    if a <= b:
-        return math.log(special.betaincinv(a, b, 0.5))
-    return math.log1p(-special.betaincinv(b, a, 0.5))
+    few, many = sorted((a, b))
+    # Past a million the expansion is right to 2e-14, and SciPy's inverse starts to lose digits.
+    tail = (few - 1 / 3) / (n + 1 / 3) if few > 1e6 else special.betaincinv(few, many, 0.5)
+    return math.log(tail) if a <= b else math.log1p(-tail)
 
 
 def samples_for_median(log_mass: float, k: int, r: float) -> int:

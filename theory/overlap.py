@@ -19,7 +19,7 @@ from coverhart.theory.components import Components
 Loss: TypeAlias = Callable[[Floats], Floats]
 """Maps the joint densities of the classes, along the first axis, to the density of errors."""
 
-_TOLERANCE = 1e-7
+_TOLERANCE = 3e-9  # For each panel; over all panels the errors add up to about 2e-7 at worst.
 _MAX_COMPONENTS = 500
 _MAX_SPREAD = 1e9  # Beyond this, rounding moves a node by 1e-7 of a component's width.
 _BLOCK = 2**16  # Densities at a time, so that they stay in cache.

@@ -67,7 +67,7 @@ def smoother_weights(
 def smoother_bias(
     method: str,
     n: int | None = None,
-    x0: Points = 0.5,
+    x0: Points = 0.5,  # type: ignore[assignment]
     *,
     k: int = 1,
     h: float | None = None,
@@ -93,7 +93,7 @@ def smoother_bias(
 def smoother_variance(
     method: str,
     n: int | None = None,
-    x0: Points = 0.5,
+    x0: Points = 0.5,  # type: ignore[assignment]
     *,
     k: int = 1,
     h: float | None = None,

@@ -52,7 +52,7 @@ def _log_l1(s: Floats, d: int) -> Floats:
     nearer = np.minimum(s, d - s)
     terms = [(-1) ** j * math.comb(d, j) * np.maximum(nearer - j, 0) ** d for j in range(d)]
     tail = np.sum(terms, axis=0) / math.factorial(d)
-    return np.where(s <= d / 2, np.log(tail), np.log1p(-tail))
+    return np.asarray(np.where(s <= d / 2, np.log(tail), np.log1p(-tail)))
 
 
 def _log_l2(s: Floats, d: int) -> Floats:
