@@ -6,9 +6,9 @@ it and are never drawn, so "the cube" here is [0, 1)^d. Kernels take p as 1, 2 o
 
 import math
 
-from coverhart.sims.elementary import log
 from coverhart.sims.inputs import Floats
 from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.series import log
 from coverhart.sims.simd import Vector, fma, maximum, splat, store
 from coverhart.sims.streams import (
     LANES,

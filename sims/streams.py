@@ -17,9 +17,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from coverhart.sims.elementary import cosine_and_sine, log
 from coverhart.sims.inputs import Floats, Seed, require_memory, whole
 from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.series import cosine_and_sine, log
 from coverhart.sims.simd import Vector, convert, lane, load, reinterpret, sqrt, store, where
 from coverhart.sims.threads import map_chunks
 
@@ -177,3 +177,15 @@ def normals(shape: int | Sequence[int], *, seed: Seed = 0, workers: int | None =
     flat = out.reshape(-1)
     run_chunks(lambda s, a, b: fill_normals(s, flat[a:b]), flat.size, 2**19, seed, workers)
     return out
+
+
+def draw_uniforms(stream: Stream, *shape: int) -> Floats:
+    out = np.empty(math.prod(shape))
+    fill_uniforms(stream, out)
+    return out.reshape(shape)
+
+
+def draw_normals(stream: Stream, *shape: int) -> Floats:
+    out = np.empty(math.prod(shape))
+    fill_normals(stream, out)
+    return out.reshape(shape)
