@@ -1,0 +1,108 @@
+"""Least squares with an intercept, for one training set or for many at once."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from coverhart.sims.inputs import Floats, points, require_memory, responses
+from coverhart.sims.jit import kernel
+
+# The normal equations lose about as many digits as a pivot does against its diagonal entry.
+_SMALLEST_PIVOT = 1e-4
+
+
+def least_squares(X: ArrayLike, y: ArrayLike) -> tuple[Floats, float]:
+    """The w (d,) and b that minimize ‖Xw + b − y‖, for X (n, d) and y (n,).
+
+    If several w fit equally well, the shortest is returned. To classify, code the labels as ±1 and
+    predict by the sign of x·w + b.
+    """
+    X = points("X", X)
+    y = responses(y, len(X))
+    if y.ndim != 1:
+        raise ValueError(f"y must have shape ({len(X)},), not {y.shape}")
+    require_memory("least squares", 4 * X.nbytes)
+    w, b = fit_sets(X[None], y[None])
+    if not math.isfinite(b[0]):
+        raise ValueError("the least-squares fit overflows; change the units of X or y")
+    return w[0], float(b[0])
+
+
+def fit_sets(X: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Return w (sets, d) and b (sets,) for X (sets, n, d) and y (sets, n)."""
+    sets, n, d = X.shape
+    table, means = np.empty((sets, n, d + 1)), np.empty((sets, d + 1))
+    _center(X, y, table, means)
+    design, solved = table[..., :d], np.empty(sets, np.bool_)
+    with np.errstate(all="ignore"):  # an overflow spoils a pivot, and so leads to the slow path
+        if n > d:
+            w = np.empty((sets, d))
+            _solve(table.mT @ table, w, solved)
+        else:
+            # The shortest w is a mix of the rows. The last adds nothing, as centered rows sum to 0.
+            system, mix = design @ design.mT, np.empty((sets, n - 1))
+            system[:, -1] = table[..., d]
+            _solve(system, mix, solved)
+            w = np.einsum("si,sij->sj", mix, design[:, :-1])
+        for s in np.flatnonzero(~solved):
+            w[s] = _fit_by_svd(design[s], table[s, :, d])
+        return w, means[:, d] - np.einsum("sj,sj->s", means[:, :d], w)
+
+
+def _fit_by_svd(design: Floats, y: Floats) -> Floats:
+    units = np.abs(design).max(axis=0)
+    if not np.isfinite(units).all():
+        raise ValueError("X spans too wide a range to be centered; change its units")
+    w, varies = np.zeros(len(units)), units > 0
+    design, units = design[:, varies], units[varies]
+    # Scaling keeps a column in small units from being taken for zero, but changes what is shortest.
+    scaled, _, rank, _ = np.linalg.lstsq(design / units, y)
+    w[varies] = scaled / units if rank == len(units) else np.linalg.lstsq(design, y)[0]
+    return w
+
+
+@kernel
+def _center(X: Floats, y: Floats, table: Floats, means: Floats) -> None:
+    """Fill `table` with the centered columns of X and then y, and `means` with their means."""
+    sets, n, d = X.shape
+    for s in range(sets):
+        for j in range(d + 1):
+            means[s, j] = 0.0
+        # Taking off the first row first leaves exact zeros in a constant column.
+        for i in range(n):
+            for j in range(d):
+                table[s, i, j] = X[s, i, j] - X[s, 0, j]
+            table[s, i, d] = y[s, i] - y[s, 0]
+            for j in range(d + 1):
+                means[s, j] += table[s, i, j]
+        for j in range(d + 1):
+            means[s, j] /= n
+        for i in range(n):
+            for j in range(d + 1):
+                table[s, i, j] -= means[s, j]
+        for j in range(d + 1):
+            means[s, j] += X[s, 0, j] if j < d else y[s, 0]
+
+
+@kernel
+def _solve(systems: Floats, x: Floats, solved: NDArray[np.bool_]) -> None:
+    """Solve A x = c by Cholesky, where each of `systems` holds A with c as a row beneath it."""
+    sets, size = x.shape
+    for s in range(sets):
+        A = systems[s]
+        solved[s] = True
+        for i in range(size + 1):
+            for j in range(min(i + 1, size)):
+                rest = A[i, j]
+                for t in range(j):
+                    rest -= A[i, t] * A[j, t]
+                if i == j:
+                    solved[s] &= max(_SMALLEST_PIVOT * A[i, i], 1e-200) < rest < math.inf
+                A[i, j] = 1 / np.sqrt(rest) if i == j else rest * A[j, j]
+        for i in range(size - 1, -1, -1):
+            rest = A[size, i]
+            for t in range(i + 1, size):
+                rest -= A[t, i] * x[s, t]
+            x[s, i] = rest * A[i, i]
+            solved[s] &= math.isfinite(x[s, i])

@@ -1,0 +1,283 @@
+"""Whole experiments: draw a training set, fit a rule, and score it on fresh test points.
+
+Each function returns one mean loss per training set. Test points that share a set are not
+independent, so take standard errors across sets. Limits, which keep each piece of work to about a
+second: n ≤ 1e7 and n·d ≤ 2e8.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coverhart.sims import scoring
+from coverhart.sims.inputs import (
+    Floats,
+    Integers,
+    Seed,
+    finite_array,
+    one_of,
+    real,
+    require_memory,
+    whole,
+)
+from coverhart.sims.linear import fit_sets
+from coverhart.sims.population import MAX_D, Problem
+from coverhart.sims.problems import wave
+from coverhart.sims.search import nearest_in_sets
+from coverhart.sims.streams import (
+    Stream,
+    allocate,
+    draw_normals,
+    draw_uniforms,
+    open_stream,
+    run_chunks,
+    stream_key,
+)
+from coverhart.sims.threads import worker_count
+
+_CHUNK_NUMBERS = 2**18  # held at once by a chunk of small sets
+_PIECE_NUMBERS = 2**23  # held at once for the test points of one large set
+_PIECE_WORK = 2**32  # coordinates compared in one search
+
+
+def knn_errors(
+    problem: Problem,
+    n: int,
+    k: int | Sequence[int] = 1,
+    sets: int = 1000,
+    test_points: int = 100,
+    *,
+    p: float | None = None,
+    scales: ArrayLike | None = None,
+    labels: str = "drawn",
+    seed: Seed = 0,
+    workers: int | None = None,
+) -> Floats:
+    """The k-NN error rate of each training set: (sets,), or (sets, len(k)) for a sequence of k.
+
+    The distance is ‖(w_j δ_j)‖_p, with w = `scales` (d,) and by default the problem's own p. Tied
+    votes fall to a fair coin. With labels="conditional" a test point is scored by its chance of
+    error instead of by a drawn label, and if k = 1 alone is asked for, the neighbor's label is
+    averaged out too. The mean stays the same and the variance falls.
+    Limits: n ≤ 1e7 and n·d ≤ 2e8.
+    """
+    n, conditional = _checked(problem, n, labels)
+    d, (ks, columns) = problem.d, _neighbor_counts(k, n)
+    norm = problem.p if p is None else one_of("p", p, (1, 2, math.inf))
+    weights = np.ones(d) if scales is None else _relative_scales(scales, d)
+    period = None if problem.period is None else problem.period * weights
+
+    def search(X: Floats, Q: Floats, count: int) -> Integers:
+        if scales is not None:
+            X, Q = X * weights, Q * weights
+        return nearest_in_sets(
+            X.reshape(count, n, d), Q.reshape(count, -1, d), int(ks[-1]), norm, period
+        )
+
+    def score_votes(training: Stream, testing: Stream, m: int, out: Floats) -> None:
+        def predict(Q: Floats) -> Integers:
+            X, y = problem.draw(training, len(out) * n)
+            rows, coins = search(X, Q, len(out)), draw_uniforms(testing, len(out), m)
+            winners = np.empty((len(out), m, len(ks)), np.int64)
+            scoring.vote(rows, y.reshape(-1, n), ks, problem.classes, coins, winners)
+            return winners
+
+        _score(problem, predict, conditional, testing, m, out)
+
+    def score_chances(training: Stream, testing: Stream, m: int, out: Floats) -> None:
+        count = len(out)
+        X, Q = problem.draw_points(training, count * n), problem.draw_points(testing, count * m)
+        rows = search(X, Q, count).reshape(count, m) + np.arange(0, count * n, n)[:, None]
+        pair = (problem.chances(A).reshape(count, m, -1) for A in (Q, X.take(rows.ravel(), axis=0)))
+        scoring.expect_disagreements(next(pair), next(pair), out)
+
+    score = score_chances if conditional and ks[-1] == 1 else score_votes
+    width = d + problem.classes
+    return _repeat(score, n, width, ks, columns, sets, test_points, seed, workers)
+
+
+def knn_squared_errors(
+    n: int,
+    d: int,
+    k: int | Sequence[int],
+    amplitude: float,
+    sigma: float,
+    sets: int,
+    test_points: int,
+    *,
+    target: str = "signal",
+    seed: Seed = 0,
+    workers: int | None = None,
+) -> Floats:
+    """The mean squared error of k-NN regression for each set: (sets,) or (sets, len(k)).
+
+    X is uniform on the unit torus under l∞, and y is f = amplitude · cos 2πx₁ plus normal noise of
+    standard deviation `sigma`. Errors are measured against f, or with target="response" against a
+    fresh noisy y. Limits: n ≤ 1e7 and n·d ≤ 2e8.
+    """
+    d = whole("d", d, high=MAX_D)
+    n = _training_size(n, d)
+    ks, columns = _neighbor_counts(k, n)
+    amplitude, sigma = real("amplitude", amplitude, -1e100, 1e100), real("sigma", sigma, 0, 1e100)
+    noisy = one_of("target", target, ("signal", "response")) == "response"
+
+    def draw(stream: Stream, count: int, size: int, noise: float) -> tuple[Floats, Floats]:
+        X = draw_uniforms(stream, count * size, d)
+        y = wave(X, 0, 0.0, amplitude)
+        if noise:
+            y += noise * draw_normals(stream, len(y))
+        return X.reshape(count, size, d), y.reshape(count, size)
+
+    def score(training: Stream, testing: Stream, m: int, out: Floats) -> None:
+        X, y = draw(training, len(out), n, sigma)
+        Q, targets = draw(testing, len(out), m, sigma * noisy)
+        rows = nearest_in_sets(X, Q, int(ks[-1]), math.inf, np.ones(d))
+        scoring.square_errors(rows, y, ks, targets, out)
+
+    return _repeat(score, n, d + 2, ks, columns, sets, test_points, seed, workers)
+
+
+def least_squares_errors(
+    problem: Problem,
+    n: int,
+    sets: int,
+    test_points: int,
+    *,
+    balanced: bool = False,
+    labels: str = "drawn",
+    seed: Seed = 0,
+    workers: int | None = None,
+) -> Floats:
+    """The error rate of least squares on ±1 labels, for each training set: shape (sets,).
+
+    The rule predicts class 1 where x·w + b > 0. With `balanced`, each training set has exactly n/2
+    points of each class; test points still follow the problem. `labels` is as in `knn_errors`.
+    Limits: two classes, n ≤ 1e7, n·d ≤ 2e8, d ≤ 1,000 and n·d² ≤ 5e10.
+    """
+    n, conditional = _checked(problem, n, labels)
+    d = whole("d", problem.d, high=1000)
+    whole(f"n (at d = {d})", n, high=5 * 10**10 // d**2)
+    if problem.classes != 2:
+        raise ValueError(f"least squares needs a problem with 2 classes, not {problem.classes}")
+    if balanced and n % 2:
+        raise ValueError(f"n must be even for balanced classes, not {n}")
+
+    def score(training: Stream, testing: Stream, m: int, out: Floats) -> None:
+        def predict(Q: Floats) -> Integers:
+            count = len(out)
+            if balanced:
+                X, y = _draw_balanced(problem, training, count, n // 2)
+            else:
+                X, y = problem.draw(training, count * n)
+            w, b = fit_sets(X.reshape(count, n, d), (2.0 * y - 1).reshape(count, n))
+            return (Q.reshape(count, m, d) @ w[..., None] > -b[:, None, None]).astype(np.int64)
+
+        _score(problem, predict, conditional, testing, m, out)
+
+    return _repeat(score, n, d + 2, np.zeros(1, np.int64), 0, sets, test_points, seed, workers)
+
+
+def _repeat(
+    score: Callable[[Stream, Stream, int, Floats], None],
+    n: int,
+    width: int,
+    ks: Integers,
+    columns: Integers | int,
+    sets: int,
+    test_points: int,
+    seed: Seed,
+    workers: int | None,
+) -> Floats:
+    """Run `score(training, testing, m, out)`, which sums m losses for each row of out, on all sets.
+
+    A point takes `width` numbers. Small sets are grouped. The test points of a large set are cut
+    into pieces, each of which draws the same training set again, so that no chunk runs for long.
+    """
+    sets, m, k = whole("sets", sets), whole("test_points", test_points, high=10**12), int(ks[-1])
+    # A tree looks at a number of points that about doubles with each dimension, up to all of them.
+    work = width * min(n, (k + 64) << min(width, 30)) if k else width
+    piece = min(m, 1 + min(_PIECE_WORK // work, _PIECE_NUMBERS // (width + k)))
+    numbers, pieces = n * width + piece * (width + k), -(-m // piece)
+    group = max(1, min(_CHUNK_NUMBERS // numbers, _PIECE_WORK // (16 * work * piece)))
+    chunks = -(-sets // group) * pieces
+    require_memory("this experiment", 32 * numbers * min(worker_count(workers), chunks))
+    sums, key = allocate("this many sets", pieces, sets, len(ks)), stream_key(seed)
+
+    def run(testing: Stream, chunk: int, _: int) -> None:
+        index, part = divmod(chunk, pieces)
+        training = open_stream(key, 2**63 + index)  # apart from every chunk's own stream
+        out = sums[part, index * group : (index + 1) * group]
+        score(training, testing, min(piece, m - part * piece), out)
+
+    run_chunks(run, chunks, 1, seed, workers)
+    means = sums.sum(axis=0) if pieces > 1 else sums[0]
+    means /= m
+    return means[:, columns]
+
+
+def _score(
+    problem: Problem,
+    predict: Callable[[Floats], Integers],
+    conditional: bool,
+    testing: Stream,
+    m: int,
+    out: Floats,
+) -> None:
+    """Draw m test points for each row of `out`, and sum the errors of `predict` on them."""
+    if conditional:
+        Q = problem.draw_points(testing, len(out) * m)
+        scoring.expect_mistakes(predict(Q), problem.chances(Q).reshape(len(out), m, -1), out)
+    else:
+        Q, y = problem.draw(testing, len(out) * m)
+        scoring.count_mistakes(predict(Q), y.reshape(-1, m), out)
+
+
+def _draw_balanced(
+    problem: Problem, stream: Stream, sets: int, half: int
+) -> tuple[Floats, Integers]:
+    """Draw sets of `half` points of each class, by passing over the points that are not needed."""
+    needed, found, drawn = sets * half, [0, 0], 0
+    X = np.empty((2, needed, problem.d))
+    while (fewest := min(found)) < needed:
+        if drawn > 200 * (fewest + 25):
+            raise ValueError("balanced sets need each class to have a probability of 1% or more")
+        size = min(2 * (needed - fewest) + 256, 1 + _CHUNK_NUMBERS // problem.d)
+        fresh, y = problem.draw(stream, size)
+        drawn += size
+        for label, start in enumerate(found):
+            rows = np.flatnonzero(y == label)[: needed - start]
+            found[label] += len(rows)
+            X[label, start : found[label]] = fresh.take(rows, axis=0)
+    by_set = np.ascontiguousarray(X.reshape(2, sets, -1).swapaxes(0, 1))
+    return by_set, np.tile(np.repeat([0, 1], half), sets)
+
+
+def _checked(problem: Problem, n: int, labels: str) -> tuple[int, bool]:
+    """Return n, and whether test points are scored by their conditional error."""
+    if not isinstance(problem, Problem):
+        raise ValueError(f"problem must be a Problem such as TwoGaussians(2, 1.0), not {problem!r}")
+    conditional = one_of("labels", labels, ("drawn", "conditional")) == "conditional"
+    return _training_size(n, problem.d), conditional
+
+
+def _training_size(n: int, d: int) -> int:
+    return whole(f"n (at d = {d})", n, high=min(10**7, 2 * 10**8 // d))
+
+
+def _neighbor_counts(k: int | Sequence[int], n: int) -> tuple[Integers, Integers | int]:
+    """The distinct k in rising order, and the index that puts them back as they were given."""
+    if np.ndim(k) == 0:
+        return np.array([whole("k", k, high=n)]), 0
+    given = [whole("k", value, high=n) for value in np.asarray(k, object)]
+    if not given:
+        raise ValueError("k must hold at least one number")
+    return np.unique(given, return_inverse=True)
+
+
+def _relative_scales(scales: ArrayLike, d: int) -> Floats:
+    weights = finite_array("scales", scales)
+    if weights.shape != (d,) or not weights.min() > 1e-100 * np.abs(weights).max():
+        raise ValueError(f"scales must be {d} numbers above 0, within a factor of 1e100")
+    return np.asarray(weights / weights.max())
