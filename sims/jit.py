@@ -15,10 +15,25 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core import event
+
+from coverhart.sims import compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _IMPORT = re.compile(rb"^\s*from coverhart\.sims\b(\S* import (?:\([^)]*\)|.*))", re.MULTILINE)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("coverhart."):
+            compiling.announce()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Function) -> Function:
@@ -42,7 +57,7 @@ def _compile(function: Function, **options: bool) -> Function:
 
 
 def source_hash(module: Path) -> str:
-    """Hash a module together with the sibling modules that it imports, directly or not."""
+    """Hash a module together with the `sims` modules that it imports, directly or not."""
     sources: dict[str, bytes] = {}
     pending = [module]
     while pending:
@@ -50,7 +65,7 @@ def source_hash(module: Path) -> str:
         if path.name not in sources and path.is_file():
             sources[path.name] = source = path.read_bytes()
             names = re.findall(rb"\w+", b" ".join(_IMPORT.findall(source)))
-            pending += [path.with_name(f"{name.decode()}.py") for name in names]
+            pending += [Path(__file__).with_name(f"{name.decode()}.py") for name in names]
     return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
 
 

@@ -1,0 +1,3 @@
+from coverhart.cli import main
+
+main()

@@ -1,0 +1,122 @@
+"""What the command line shows: progress on standard error, verdicts on standard output."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
+from rich.table import Table
+from rich.text import Text
+
+from coverhart.checks.results import Results, describe
+from coverhart.checks.simulate import Progress
+from coverhart.reports import summary
+from coverhart.reports.charts import grouped
+from coverhart.sims import compiling
+
+_SIGNS = {"==": "", "<=": "≤ ", ">=": "≥ "}
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[Progress]:
+    """A bar on a terminal. In a log, a line for each tenth of a long simulation."""
+    console = Console(stderr=True, markup=False, highlight=False)
+    columns = TextColumn("{task.description:12}"), BarColumn(), TaskProgressColumn()
+    bar = Bar(*columns, TimeElapsedColumn(), console=console, transient=True, redirect_stdout=False)
+    bar.disable = not console.is_terminal
+    task, logged = bar.add_task("Starting", total=None), {0}
+
+    def show(stage: str, done: int, total: int) -> None:
+        bar.update(task, description=stage, completed=done, total=total)
+        tenths = 10 * done // total
+        if bar.disable and stage == "Simulating" and total >= 10 and tenths not in logged:
+            logged.add(tenths)
+            console.print(f"Simulating: {10 * tenths}%")
+
+    notice = "Compiling the kernels for this machine. This happens once."
+    # What a user's claim prints must not end up in the JSON.
+    with (
+        bar,
+        compiling.notify(lambda: console.print(notice)),
+        contextlib.redirect_stdout(sys.stderr),
+    ):
+        yield show
+
+
+def print_scoreboard(results: Results, out: Path) -> None:
+    table = _table("Claim", "Verdict", ">Confirmed", ">Rivals refuted", ">Tolerance", ">Samples")
+    for claim in results.claims:
+        score = summary.score(results.of(claim.name))
+        table.add_row(
+            claim.name,
+            _verdict(score.verdict, score.verdict == "confirmed"),
+            f"{score.confirmed} of {score.checks}",
+            f"{score.refuted} of {score.rivals}",
+            score.tolerance,
+            summary.count(score.samples),
+        )
+    _print(table)
+    _print_closing(results)
+    _print(f"Report: {out / 'report.pdf'} and {out / 'report.html'}")
+
+
+def print_checks(results: Results) -> None:
+    for (claim, experiment), rows in grouped(
+        results.checks, lambda r: (r.claim, r.experiment)
+    ).items():
+        common = {
+            k: v for k, v in rows[0].params.items() if all(r.params.get(k) == v for r in rows)
+        }
+        table = _table("Case", "Formula", ">Predicted", ">Estimate", ">Interval", "Verdict")
+        for row in rows:
+            table.add_row(
+                describe({k: v for k, v in row.params.items() if k not in common}),
+                row.label if row.expected == "confirmed" else f"rival: {row.label}",
+                _SIGNS[row.relation] + row.show(row.predicted),
+                row.show(row.estimate),
+                "[{}, {}]".format(*map(row.show, row.interval)),
+                _verdict(row.verdict, bool(row)),
+            )
+        heading = filter(
+            None, [experiment, describe(common), f"tolerance {summary.tightest(rows)}"]
+        )
+        _print(Text(f"{claim}: {', '.join(heading)}", "bold"))
+        _print(table)
+    _print_closing(results)
+
+
+def _print_closing(results: Results) -> None:
+    for note in (note for claim in results.claims for note in claim.notes):
+        _print(note)
+    for row in results.checks:
+        if not row or row.note:
+            _print(f"expected {row.expected}, but {row!r}" if not row else repr(row))
+    score = summary.score(results.checks)
+    _print(
+        f"{score.confirmed} of {score.checks} predictions confirmed, "
+        f"{score.refuted} of {score.rivals} rivals refuted."
+    )
+
+
+def _table(*headers: str) -> Table:
+    """A header that starts with ">" is of a column aligned to the right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        justify = "right" if header[0] == ">" else "left"
+        table.add_column(header.lstrip(">"), justify=justify, overflow="fold")  # type: ignore[arg-type]
+    return table
+
+
+def _verdict(word: str, as_expected: bool) -> Text:
+    return Text(f"✓ {word}", "green") if as_expected else Text(f"✗ {word}", "bold red")
+
+
+def _print(content: Table | Text | str) -> None:
+    is_table = isinstance(content, Table)
+    width = None if sys.stdout.isatty() else 200
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
+    console.print(content, *[""] * is_table, soft_wrap=not is_table)

@@ -1,0 +1,60 @@
+"""The simulators as `Simulation`s, for claims to share."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from coverhart import sims
+from coverhart.checks.claim import Sampler, Simulation
+from coverhart.checks.statistics import Mean, Statistic
+from coverhart.sims.inputs import require_memory, whole
+
+
+def sampler(simulator: Callable[..., Any], size_keyword: str, **arguments: Any) -> Sampler:
+    """A `sims` function as a sampler. `size_keyword` names its number of replicates."""
+    return partial(_call, simulator, size_keyword, arguments)
+
+
+def _call(
+    simulator: Callable[..., Any],
+    size_keyword: str,
+    arguments: dict[str, Any],
+    rng: np.random.Generator,
+    size: int,
+) -> Any:
+    return simulator(**arguments, **{size_keyword: size}, seed=rng, workers=1)
+
+
+def neighbor_distance(
+    statistic: str | Statistic, n: int, d: int, k: int = 1, p: float = 2, region: str = "cube"
+) -> Simulation:
+    """The distance from the origin to the k-th nearest of n uniform points."""
+    draw = sampler(sims.nn_distances, "samples", n=n, d=d, k=k, p=p, region=region)
+    per_coordinate = 0.06 if region == "cube" or d == 1 else 1.0
+    return Simulation(draw, statistic, cost=n * d * per_coordinate + 30 * k)
+
+
+def knn_risk(
+    problem: "sims.Problem",
+    n: int,
+    k: int | Sequence[int] = 1,
+    *,
+    test_points: int | None = None,
+    **options: Any,
+) -> Simulation:
+    """The k-NN error rate of a fresh training set, with one column for each k of a sequence."""
+    n = whole("n", n)
+    require_memory(f"a training set of {n:,} points", 32.0 * n * (problem.d + 1))
+    # About as many test points as training points balance the two sources of variance.
+    m = test_points or min(n + 4, 4000)
+    draw = sampler(sims.knn_errors, "sets", problem=problem, n=n, k=k, test_points=m, **options)
+    return Simulation(draw, Mean(fewest=400), cost=search_cost(n, m, problem.d, int(np.max(k))))
+
+
+def search_cost(n: int, m: int, d: int, k: int) -> float:
+    """Rough nanoseconds to draw n training and m test points and find each one's k neighbors."""
+    tree = 15 * math.log2(n + 1) * 1.6 ** min(d, 40) / 8
+    return (n + m) * (2 * d + 10) + m * (min(tree, 0.05 * n * d) + 15 * k)

@@ -1,0 +1,3 @@
+#import "parts.typ": *
+
+= Common misstatements <misstatements>

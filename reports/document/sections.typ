@@ -1,0 +1,111 @@
+// The parts of the report that every claim gets, whoever wrote it.
+#import "parts.typ": *
+
+#let parts = (
+  [The nearest-neighbor rule],
+  [Choosing a distance],
+  [The curse of dimensionality],
+  [Regression and kernels],
+  [Checking the checks],
+)
+#let part-title(part) = if part == none [Claims] else { parts.at(part - 1) }
+#let anchor(c) = label("claim-" + c.name)
+#let claim-badge(c) = badge(c.score.verdict, c.score.verdict == "confirmed")
+#let command(line) = styled("p", "replay", block.with(above: 6pt), [Replay: #raw(line)])
+
+#let scoreboard = listing(
+  (auto, 1fr, auto, auto, auto, auto),
+  "llrrrl",
+  ([], [Claim], [Tolerance], [Confirmed], [Rivals refuted], [Verdict]),
+  data.claims.enumerate().map(((i, c)) => (
+    ..if c.part != none and (i == 0 or data.claims.at(i - 1).part != c.part) {
+      (spanning(part-title(c.part)),)
+    },
+    context numbering("1.1", ..counter(heading).at(anchor(c))),
+    link(anchor(c), c.title),
+    c.score.tolerance,
+    [#c.score.confirmed of #c.score.checks],
+    [#c.score.refuted of #c.score.rivals],
+    claim-badge(c),
+  )).flatten(),
+  size: 8pt,
+)
+
+// One line for each formula: a prediction, a bound or a rival.
+#let formulas(c) = listing(
+  (auto, 1fr, auto, auto, auto, auto),
+  "lllrrl",
+  ([Experiment], [Formula], [Kind], [Tolerance], [Miss], [Verdict]),
+  c.groups.enumerate().map(((i, g)) => (
+    if i == 0 or c.groups.at(i - 1).experiment != g.experiment { c.titles.at(g.experiment) } else [],
+    g.label,
+    if g.expected == "refuted" [rival] else { g.nature },
+    g.tolerance,
+    g.miss,
+    g.verdicts.dedup().map(kind => {
+      let times = g.verdicts.filter(v => v == kind).len()
+      badge([#kind#if times > 1 [~×#times]], kind == g.expected)
+    }).join(" "),
+  )).flatten(),
+  pad: 2.7pt,
+)
+
+#let every-check(c) = listing(
+  (1fr, 1fr, auto, auto, auto, auto, auto),
+  "llrrrrl",
+  ([Case], [Formula], [Predicted], [Estimate], [Interval], [Samples], [Verdict]),
+  c.titles.pairs().map(((experiment, title)) => (
+    spanning(title),
+    ..c.rows
+      // A rival that fell as it should is counted in the claim's own table.
+      .filter(r => r.experiment == experiment and (r.expected, r.verdict) != ("refuted",) * 2)
+      .map(r => (
+        r.case,
+        if r.expected == "refuted" [rival: #r.label] else { r.label },
+        ("==": "", "<=": "≤ ", ">=": "≥ ").at(r.relation) + r.predicted,
+        r.estimate,
+        r.interval,
+        r.samples,
+        badge(r.verdict, r.verdict == r.expected),
+      )),
+  )).flatten(),
+  size: 6.4pt,
+  pad: 1.9pt,
+)
+
+#let failures(c) = {
+  let failed = c.rows.filter(r => r.verdict != r.expected)
+  if failed.len() > 0 {
+    let r = failed.first()
+    alert[
+      *This claim did not hold up.* #failed.len() of its #c.rows.len() checks did not get the
+      expected verdict. The first is #if r.expected == "refuted" [the rival] “#r.label”#if (
+        r.case != ""
+      ) [ at #r.case], which is #r.verdict: it predicts #r.predicted, and the simulation gives
+      #r.estimate with the interval #r.interval. #r.note
+    ]
+  }
+}
+
+#let plain-page(c) = {
+  statement(c.statement)
+  for name in c.figures.keys() {
+    let experiments = c.titles.keys()
+    chart(c, name, if name in experiments and c.rows.any(r => (
+      r.experiment == name and r.expected == "confirmed"
+    )) [#c.titles.at(name): the prediction is #outcome(c, name).] else [#name])
+  }
+}
+
+#let section(c) = {
+  [#heading(level: 2, c.title)#anchor(c)]
+  failures(c)
+  if c.part == none { plain-page(c) } else { include "claims/" + c.name + ".typ" }
+  styled("div", "formulas", block.with(breakable: c.groups.len() > 8), {
+    formulas(c)
+    command(c.replay)
+  })
+  for note in c.notes + c.rows.filter(r => r.verdict == r.expected).map(r => r.note).dedup() {
+    if note != "" { par(note) }
+  }
+}

@@ -1,0 +1,45 @@
+// The look of the two outputs.
+#import "parts.typ": *
+
+#let paper(title, body) = {
+  set page(paper: "us-letter", margin: (x: 0.95in, top: 0.85in, bottom: 0.9in), footer: context {
+    show: sans.with(size: 7.5pt, fill: muted)
+    [#title #h(1fr) #counter(page).display()]
+  })
+  set text(font: ("STIX Two Text", "STIX Two Math", "Inter"), size: 10.3pt, fill: ink, lang: "en")
+  set par(justify: true, leading: 0.6em, spacing: 0.95em)
+  show math.equation: set text(font: "STIX Two Math")
+  show raw: set text(size: 7.8pt)
+  show heading: set text(font: "Inter")
+  show heading.where(level: 1): set text(size: 14.5pt, fill: accent)
+  show heading.where(level: 1): set block(above: 24pt, below: 10pt)
+  show heading.where(level: 2): set text(size: 11.5pt)
+  show heading.where(level: 2): set block(above: 19pt, below: 9pt)
+  set figure(gap: 5pt)
+  show figure: set block(above: 11pt, below: 12pt)
+  show figure.caption: it => {
+    set align(left)
+    set text(size: 9.2pt)
+    lead[#it.supplement #context it.counter.display(it.numbering).][#it.body]
+  }
+  body
+}
+
+#let web-page(title, contents, body) = html.elem("html", attrs: (lang: "en"), {
+  html.elem("head", {
+    html.elem("meta", attrs: (charset: "utf-8"))
+    html.elem("meta", attrs: (name: "viewport", content: "width=device-width, initial-scale=1"))
+    html.elem("link", attrs: (rel: "icon", href: "data:,"))
+    html.elem("title", title)
+    html.elem("style", sys.inputs.fonts + read("style.css"))
+  })
+  show math.equation.where(block: true): it => html.elem("div", attrs: (class: "scroll display"), it)
+  show figure.caption: it => html.elem("figcaption", lead(
+    [#it.supplement #context it.counter.display(it.numbering).],
+    it.body,
+  ))
+  html.elem("body", {
+    html.elem("nav", attrs: (aria-label: "Contents"), contents.join())
+    html.elem("main", body)
+  })
+})

@@ -1,0 +1,100 @@
+import json
+
+import numpy as np
+import pytest
+from commands import ROOT
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from coverhart.checks import intervals
+from coverhart.checks.moments import moments, pooled
+from coverhart.checks.verdicts import verdict
+
+QUANTITIES = {
+    "clopper_pearson_lower": lambda **params: intervals.clopper_pearson(**params)[0],
+    "clopper_pearson_upper": lambda **params: intervals.clopper_pearson(**params)[1],
+    "poisson_upper": lambda **params: intervals.poisson_interval(**params)[1],
+    "median_lower_rank": intervals.median_lower_rank,
+    "dkw_epsilon": intervals.dkw_epsilon,
+}
+REFERENCE = {
+    row["quantity"]: row for row in json.loads((ROOT / "tests/reference.json").read_text())
+}
+
+
+@pytest.mark.parametrize("name", QUANTITIES)
+def test_reference_values(name):
+    row = REFERENCE[name]
+    assert QUANTITIES[name](**row["params"]) == pytest.approx(row["value"], rel=1e-9)
+
+
+def test_intervals_at_the_ends():
+    assert intervals.clopper_pearson(0, 10, 0.05) == (0, pytest.approx(1 - 0.025**0.1))
+    assert intervals.clopper_pearson(10, 10, 0.05) == (pytest.approx(0.025**0.1), 1)
+    assert intervals.poisson_interval(0, 0.05) == (0, pytest.approx(-np.log(0.025)))
+
+
+@given(st.integers(1, 3000), st.sampled_from([0.3, 0.05, 1e-4, 1e-7]))
+def test_median_rank_is_the_largest_safe_one(n, alpha):
+    safe = stats.binom.cdf(np.arange(n), n, 0.5) <= alpha / 2
+    assert intervals.median_lower_rank(n, alpha) == safe.sum()
+
+
+@given(
+    st.integers(0, 99),
+    st.lists(st.integers(1, 70), min_size=2),
+    st.sampled_from([1e-100, 1, 1e100]),
+)
+def test_pooled_moments_match_scipy(seed, sizes, scale):
+    x = np.random.default_rng(seed).exponential(size=(sum(sizes), 2))
+    blocks = np.split(scale * x, np.cumsum(sizes)[:-1])
+    shape = stats.skew(x), stats.kurtosis(x, fisher=False)
+    units = np.array([[1], [scale], [scale], [1], [1]])
+    np.testing.assert_allclose(
+        pooled(np.array([moments(block) for block in blocks])) / units,
+        [[len(x)] * 2, x.mean(axis=0), x.std(axis=0), *shape],
+        atol=1e-9,
+    )
+
+
+def test_an_offset_does_not_cancel_the_variance():
+    assert moments(1e9 + np.arange(3.0)[:, None])[2, 0] == pytest.approx(np.sqrt(2 / 3))
+
+
+@pytest.mark.parametrize(
+    "draws",
+    [np.arange(199.0), np.full(999, 0.1), np.resize([0.3, 0.1 + 0.2], 999), np.arange(9999) < 20],
+    ids=["too few", "constant", "constant but for rounding", "rests on 20 events"],
+)
+def test_a_mean_without_footing_has_no_bounds(draws):
+    assert intervals.mean_interval(moments(draws[:, None])[:, 0], 0.05) == (-np.inf, np.inf)
+
+
+def test_skewed_means_keep_their_level_where_student_does_not():
+    """At a small level, on 400 exponential draws, whose mean is 1."""
+    rng, alpha = np.random.default_rng(0), 1e-3
+    blocks = [moments(rng.standard_exponential((5000, 400)).T) for _ in range(30)]
+    summary = np.concatenate(blocks, axis=1)
+    low, high = intervals.mean_interval(summary, alpha)
+    student = abs(summary[1] - 1) > stats.t.isf(alpha / 2, 399) * summary[2] / np.sqrt(399)
+    assert np.mean((low > 1) | (high < 1)) < alpha < student.mean()
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "options", "expected"),
+    [
+        (0.95, 1.05, {}, "confirmed"),
+        (0.8, 1.05, {}, "inconclusive"),
+        (-np.inf, np.inf, {}, "inconclusive"),
+        (1.01, 1.05, {}, "refuted"),
+        (1.01, 1.05, {"error": 0.02}, "confirmed"),
+        (0.2, 0.9, {"relation": "<="}, "confirmed"),
+        (0.99, 1.01, {"relation": "<="}, "inconclusive"),
+        (1.01, 2, {"relation": "<="}, "refuted"),
+        (0.2, 0.9, {"relation": ">="}, "refuted"),
+        (1.01, 2, {"relation": ">="}, "confirmed"),
+    ],
+)
+def test_verdict_rule(low, high, options, expected):
+    assert verdict(low, high, 1.0, 0.1, **options) == expected
