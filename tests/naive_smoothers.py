@@ -41,3 +41,15 @@ def kernel_ridge_coefficients(X, y, h, lam):
 
 def kernel_ridge(X, y, Q, h, lam):
     return rbf(Q, X, h) @ kernel_ridge_coefficients(X, y, h, lam)
+
+
+def neighbor_loss(Z, classes, floor):
+    distances = squared_distances(Z, Z)
+    np.fill_diagonal(distances, np.inf)
+    w = np.exp(distances.min(axis=1, keepdims=True) - distances)
+    agreement = (w * (classes[:, None] == classes)).sum(axis=1) / w.sum(axis=1)
+    return -np.log(agreement + floor).mean()
+
+
+def nearest_neighbor_error(X, y, Q, truth):
+    return np.mean(y[squared_distances(Q, X).argmin(axis=1)] != truth)
