@@ -14,9 +14,9 @@ import threading
 import numpy as np
 
 from coverhart.sims import simd
-from coverhart.sims.polynomials import exp2
 from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.polynomials import exp2
 from coverhart.sims.threads import map_chunks, spans
 from coverhart.sims.tiles import (
     DEPTH,
@@ -66,11 +66,11 @@ def factor(X: Floats, rate: float, lam: float, workers: int) -> Floats:
 
 
 @kernel
-def kernel_rows(X: Floats, start: int, stop: int, block: Floats, rate: float, tile: Floats) -> None:
-    """Fill `tile` with the kernel between X[start:stop] and the queries in `block`."""
-    for first in range(start, stop, DEPTH):
-        part, last = tile[(first - start) * LANES :], min(first + DEPTH, stop)
-        squared_distances(X, X.shape[1], first, last, block, part)
+def kernel_rows(X: Floats, stop: int, block: Floats, rate: float, tile: Floats) -> None:
+    """Fill `tile` with the kernel between X[:stop] and the queries in `block`."""
+    for first in range(0, stop, DEPTH):
+        part, last = tile[first * LANES :], min(first + DEPTH, stop)
+        squared_distances(X, first, last, block, part)
         for j in range(last - first):
             put(part, j, exp2(row(part, j), rate))
 
@@ -86,11 +86,11 @@ def _fill_panels(X: Floats, columns: Integers, rate: float, lam: float, U: Float
     n, block = len(X), new_tile(X.shape[1])
     for offset in range(0, len(columns), LANES):
         first = columns[offset]
-        fill_block(X, columns[offset : offset + LANES], 1.0, block)
+        fill_block(X, columns[offset : offset + LANES], block)
         for lane in range(n - first, LANES):
             block[lane] = math.inf  # a padding column is far from every point
         panel, height = U[_top(first // LANES) * LANES :], min(first + LANES, n)
-        kernel_rows(X, np.int64(0), height, block, rate, panel)
+        kernel_rows(X, height, block, rate, panel)
         for j in range(height, first + LANES):
             put(panel, j, simd.splat(0.0, LANES))
         for lane in range(LANES):

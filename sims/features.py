@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coverhart.sims import simd
-from coverhart.sims.polynomials import cos_turns
 from coverhart.sims.inputs import Floats, Seed, one_of, points, positive, require_memory, whole
 from coverhart.sims.jit import kernel
+from coverhart.sims.polynomials import cos_turns
 from coverhart.sims.streams import fill_uniforms, normals, open_stream, stream_key
 from coverhart.sims.threads import map_chunks, worker_count
 from coverhart.sims.tiles import DEPTH, LANES, at, block_spans, magnitude, new_tile, product, put

@@ -11,13 +11,15 @@ import math
 import numpy as np
 
 from coverhart.sims import simd
-from coverhart.sims.polynomials import LOWEST_POWER, exp2
 from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.polynomials import LOWEST_POWER, exp2
 from coverhart.sims.simd import Vector
 from coverhart.sims.tiles import (
+    COLUMNS,
     DEPTH,
     LANES,
+    add,
     add_weighted,
     at,
     fill_block,
@@ -43,9 +45,10 @@ _REMOTE_POWER = -1e10
 
 @kernel
 def fit_blocks(
-    table: Floats,
+    X: Floats,
     boxes: Floats,
     order: Integers,
+    y: Floats,
     Y: Floats,
     Q: Floats,
     query_order: Integers,
@@ -54,31 +57,30 @@ def fit_blocks(
     terms: int,
     h: float,
     rate: float,
-    scale: float,
-    y_scale: float,
+    size: float,
     out: Floats,
     troubles: Integers,
 ) -> None:
     """Fit the queries in `query_order` with `terms` coefficients, into rows of `out` that are 0.
 
-    Their EMPTY, SINGULAR and REMOTE fits are counted in `troubles`.
+    X and y are sorted by `order`. If Y, which is not, has several columns, they are fitted instead
+    of y. No coordinate exceeds `size`. EMPTY, SINGULAR and REMOTE fits are counted in `troubles`.
     """
-    n, d = len(table), table.shape[1] - 1
-    block, center, g = new_tile(d), new_tile(d + 1), new_tile(terms)
-    sums, inverse = new_tile(terms * (terms + 2)), new_tile(terms * terms)
-    tile, spare, nearest = new_tile(DEPTH), new_tile(DEPTH), new_tile(1)
-    leaves, zero = len(boxes) // 2, simd.splat(0.0, LANES)
+    n, d = X.shape
+    block, center, g = new_tile(d), new_tile(d), new_tile(terms)
+    sums, inverse = new_tile(terms * (terms + 1)), new_tile(terms * terms)
+    tile, spare, nearest = new_tile(DEPTH), new_tile(DEPTH * COLUMNS // LANES), new_tile(1)
+    zero = simd.splat(0.0, LANES)
     # The weights below 2^usual_power sum to less than rounding, even after leverage.
     usual_power = -53 - math.log2(n * (_LEVERAGE if terms > 1 else 1.0))
     for index in range(len(homes)):
         targets = query_order[index * LANES : (index + 1) * LANES]
-        fill_block(Q, targets, scale, block)
+        fill_block(Q, targets, block)
         put(nearest, 0, simd.splat(math.inf, LANES))
-        put(center, d, zero)
         stage, power, singular = _CENTER if terms > 1 else _SUM, usual_power, 0
         while True:
             if stage == _SUM:
-                for entry in range(terms * (terms + 2)):
+                for entry in range(terms * (terms + 1)):
                     put(sums, entry, zero)
             step = np.int64(0)
             while True:
@@ -86,16 +88,16 @@ def fit_blocks(
                 if shape != GAUSSIAN:
                     reach = simd.minimum(reach, h * h) if stage == _CENTER else zero + h * h
                 step = next_step(boxes, block, reach, homes[index], step)
-                if step >= leaves:
-                    break
                 start = (step ^ homes[index]) * DEPTH
+                if start >= n:
+                    break
                 count = min(DEPTH, n - start)
                 step += 1
-                least = squared_distances(table, d, start, start + count, block, tile)
+                least = squared_distances(X, start, start + count, block, tile)
                 closer = simd.bits(least < row(nearest, 0))
                 if closer:
                     if stage == _CENTER:
-                        _move_center(table, start, count, tile, nearest, center)
+                        _move_center(X, start, count, tile, nearest, center)
                     elif terms == 1 and shape == GAUSSIAN:
                         # Weights are relative to the nearest point so far, so they cannot vanish.
                         shrink = exp2(simd.maximum(row(nearest, 0) - least, 0.0), rate)
@@ -104,19 +106,19 @@ def fit_blocks(
                     put(nearest, 0, simd.minimum(least, row(nearest, 0)))
                 if stage == _CENTER or not simd.bits(least <= reach):
                     continue
-                _weigh(table, start, count, shape, h, rate, nearest, center, terms, tile, sums)
+                _weigh(y, start, count, shape, h, rate, row(nearest, 0), terms, tile, sums)
                 if stage == _APPLY:
-                    _equivalent_weights(table, start, count, center, g, terms, tile)
+                    _equivalent_weights(X, start, count, center, g, terms, tile)
                     add_weighted(tile, Y, order[start : start + count], out, targets, spare)
                 elif terms > 1:
-                    _add_moments(table, start, count, center, tile, sums)
+                    _add_moments(X, y, start, count, center, tile, spare, sums)
             if stage == _CENTER:
                 stage = _SUM
                 continue
             if stage == _APPLY:
                 break
             # The farthest that a point of weight 2^power can be from the center, squared.
-            span = min(4 * (simd.largest(row(nearest, 0)) + power / rate), 4.0 * d)
+            span = min(4 * (simd.largest(row(nearest, 0)) + power / rate), 4 * d * size * size)
             limit = 2.0 ** (-53 - power) / n if shape == GAUSSIAN else math.inf
             singular = _solve(sums, block, center, terms, span, limit, inverse, g)
             if singular and shape == GAUSSIAN and power == usual_power:
@@ -130,10 +132,10 @@ def fit_blocks(
                 remote = (row(nearest, 0) * rate < _REMOTE_POWER) & (row(sums, 0) > 1.0)
                 troubles[REMOTE] += simd.count_bits(simd.bits(remote) & used)
             if Y.shape[1] == 1:
-                fit = row(center, d)
+                fit = zero
                 for a in range(terms):
-                    fit = simd.fma(row(g, a), row(sums, a * (terms + 2) + terms), fit)
-                put(spare, 0, fit / y_scale)
+                    fit = simd.fma(row(g, a), row(sums, a * (terms + 1) + terms), fit)
+                put(spare, 0, fit)
                 for lane in range(len(targets)):
                     out[targets[lane], 0] = at(spare, lane)
                 break
@@ -146,80 +148,83 @@ def fit_blocks(
 
 @inlined
 def _move_center(
-    table: Floats, start: int, count: int, tile: Floats, nearest: Floats, center: Floats
+    X: Floats, start: int, count: int, tile: Floats, nearest: Floats, center: Floats
 ) -> None:
-    """Give each lane that has a nearer point in this tile that point's (x, y) as its center."""
+    """Give each lane that has a nearer point in this tile that point as its center."""
     best, winner = row(nearest, 0), simd.splat(-1, LANES)
     for j in range(count):
         winner = simd.where(row(tile, j) < best, j, winner)
         best = simd.minimum(best, row(tile, j))
-    lanes, width = simd.bits(winner >= 0), table.shape[1]
+    lanes, width = simd.bits(winner >= 0), X.shape[1]
     while lanes:
         lane = simd.lowest_bit(lanes)
         lanes &= lanes - 1
         source = (start + simd.lane(winner, lane)) * width
         for a in range(width):
-            center[a * LANES + lane] = at(table, source + a)
+            center[a * LANES + lane] = at(X, source + a)
 
 
 @inlined
 def _weigh(
-    table: Floats,
+    y: Floats,
     start: int,
     count: int,
     shape: int,
     h: float,
     rate: float,
-    nearest: Floats,
-    center: Floats,
+    nearest: Vector,
     terms: int,
     tile: Floats,
     sums: Floats,
 ) -> None:
     """Turn a tile of squared distances into weights, and add up Σ w and Σ w y."""
-    width = table.shape[1]
-    shift, level = row(nearest, 0), row(center, width - 1)
     mass = moment = simd.splat(0.0, LANES)
     for j in range(count):
         if shape == GAUSSIAN:
-            w = exp2(row(tile, j) - shift, rate)
+            w = exp2(row(tile, j) - nearest, rate)
         elif shape == EPANECHNIKOV:
             w = simd.maximum(h * h - row(tile, j), 0.0) * (1 / (h * h))
         else:
             w = simd.where(row(tile, j) <= h * h, simd.splat(1.0, LANES), 0.0)
         put(tile, j, w)
         mass += w
-        moment = simd.fma(w, at(table, (start + j + 1) * width - 1) - level, moment)
-    _add(sums, 0, mass)
-    _add(sums, terms, moment)
-
-
-@inlined
-def _add(tile: Floats, index: int, vector: Vector) -> None:
-    put(tile, index, row(tile, index) + vector)
+        moment = simd.fma(w, at(y, start + j), moment)
+    add(sums, 0, mass)
+    add(sums, terms, moment)
 
 
 @inlined
 def _add_moments(
-    table: Floats, start: int, count: int, center: Floats, tile: Floats, sums: Floats
+    X: Floats,
+    y: Floats,
+    start: int,
+    count: int,
+    center: Floats,
+    tile: Floats,
+    spare: Floats,
+    sums: Floats,
 ) -> None:
-    """Add to the upper triangle of Σ w z (z, y)′, whose rows end in one unused entry."""
-    width = table.shape[1]
-    for a in range(width - 1):
-        for b in range(a, width, 2):
-            c = min(b + 1, width - 1)
-            ca, cb, cc = row(center, a), row(center, b), row(center, c)
-            sa = sb = sc = simd.splat(0.0, LANES)
+    """Add to the upper triangle of Σ w z (z, y)′."""
+    d, zero = X.shape[1], simd.splat(0.0, LANES)
+    for a in range(d):
+        ca, sa, saa, say = row(center, a), zero, zero, zero
+        for j in range(count):
+            t = at(X, (start + j) * d + a) - ca
+            u = row(tile, j) * t
+            put(spare, j, u)
+            sa, saa, say = sa + u, simd.fma(u, t, saa), simd.fma(u, at(y, start + j), say)
+        entries = (a + 1) * (d + 2) + 1
+        add(sums, a + 1, sa)
+        add(sums, entries + a, saa)
+        add(sums, entries + d, say)
+        for b in range(a + 1, d, 2):
+            c = min(b + 1, d - 1)
+            cb, cc, sab, sac = row(center, b), row(center, c), zero, zero
             for j in range(count):
-                offset = (start + j) * width
-                u = row(tile, j) * (at(table, offset + a) - ca)
-                sa += u
-                sb = simd.fma(u, at(table, offset + b) - cb, sb)
-                sc = simd.fma(u, at(table, offset + c) - cc, sc)
-            if b == a:
-                _add(sums, a + 1, sa)
-            _add(sums, (a + 1) * (width + 2) + b + 1, sb)
-            _add(sums, (a + 1) * (width + 2) + b + 2, sc)
+                sab = simd.fma(row(spare, j), at(X, (start + j) * d + b) - cb, sab)
+                sac = simd.fma(row(spare, j), at(X, (start + j) * d + c) - cc, sac)
+            add(sums, entries + b, sab)
+            add(sums, entries + c, sac if c > b else zero)
 
 
 @kernel
@@ -239,7 +244,7 @@ def _solve(
     A lane falls back if S is nearly singular once its diagonal is scaled to 1, or if z′S⁻¹z can
     exceed `max_leverage` within the squared distance `span` of the center.
     """
-    stride, zero = terms + 2, simd.splat(0.0, LANES)
+    stride, zero = terms + 1, simd.splat(0.0, LANES)
     mean = 1.0 / row(sums, 0)
     condition = leverage = zero
     put(g, 0, mean)
@@ -255,9 +260,9 @@ def _solve(
                 overlap = simd.fma(row(inverse, i * terms + a), row(sums, a * stride + k), overlap)
             factor = zero - overlap * row(inverse, i * terms + i)
             pivot = simd.fma(factor, overlap, pivot)
-            _add(inverse, k * terms + i, factor)
+            add(inverse, k * terms + i, factor)
             for a in range(i):
-                _add(inverse, k * terms + a, factor * row(inverse, i * terms + a))
+                add(inverse, k * terms + a, factor * row(inverse, i * terms + a))
         weight = 1.0 / simd.maximum(pivot, 0.0)
         put(inverse, k * terms + k, weight)
         target, size, length = row(block, k - 1) - row(center, k - 1), zero, zero
@@ -270,7 +275,7 @@ def _solve(
         leverage += (length + span) * weight
         put(g, k, target * weight)
         for a in range(k):
-            _add(g, a, row(inverse, k * terms + a) * row(g, k))
+            add(g, a, row(inverse, k * terms + a) * row(g, k))
     sound = (condition < _MAX_CONDITION) & (leverage < max_leverage)
     for a in range(terms):
         put(g, a, simd.where(sound, row(g, a), zero if a else mean))
@@ -280,11 +285,11 @@ def _solve(
 
 @inlined
 def _equivalent_weights(
-    table: Floats, start: int, count: int, center: Floats, g: Floats, terms: int, tile: Floats
+    X: Floats, start: int, count: int, center: Floats, g: Floats, terms: int, tile: Floats
 ) -> None:
     """Turn each weight w into w g·z, the share of its point's response in the fit."""
     for j in range(count):
-        share, offset = row(g, 0), (start + j) * table.shape[1]
+        share, offset = row(g, 0), (start + j) * X.shape[1]
         for a in range(terms - 1):
-            share = simd.fma(row(g, a + 1), at(table, offset + a) - row(center, a), share)
+            share = simd.fma(row(g, a + 1), at(X, offset + a) - row(center, a), share)
         put(tile, j, row(tile, j) * share)

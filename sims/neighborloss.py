@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from coverhart.sims import simd
-from coverhart.sims.polynomials import exp2
 from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.jit import kernel
+from coverhart.sims.polynomials import exp2
 from coverhart.sims.tiles import LANES, at, fill_block, new_tile, put, row, squared_distances
 
 # Bounds the loss of a point that lies among another class, or is alone in its own.
@@ -34,12 +34,12 @@ def _accumulate(
     Z: Floats, classes: Floats, rows: Integers, agreement: Floats, gradient: Floats
 ) -> None:
     n, k = Z.shape
-    block, own, tile = new_tile(k), new_tile(1), new_tile(n + 3)
+    block, own, tile = new_tile(k), new_tile(1), new_tile(n)
     zero = simd.splat(0.0, LANES)
     for start in range(0, len(rows), LANES):
         anchors = rows[start : start + LANES]
-        fill_block(Z, anchors, 1.0, block)
-        squared_distances(Z, k, np.int64(0), n, block, tile)
+        fill_block(Z, anchors, block)
+        squared_distances(Z, np.int64(0), n, block, tile)
         for lane in range(LANES):
             # Spare lanes get no class, and so no gradient.
             own[lane] = classes[anchors[lane]] if lane < len(anchors) else -1.0

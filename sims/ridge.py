@@ -18,14 +18,15 @@ from coverhart.sims.inputs import (
 from coverhart.sims.jit import kernel
 from coverhart.sims.threads import map_chunks, worker_count
 from coverhart.sims.tiles import (
+    COLUMNS,
     DEPTH,
     LANES,
     add_weighted,
     block_spans,
     fill_block,
     gaussian_rate,
+    in_safe_units,
     new_tile,
-    unit_scale,
 )
 
 # Beyond this condition number, rounding could reach the fit's fifth digit.
@@ -51,12 +52,13 @@ def kernel_ridge(
     X = points("X", X)
     y, Q = responses(y, len(X)), points("Q", Q, X.shape[1])
     Y = y.reshape(len(X), -1)
-    system = _System.build(X, Q, Y.shape[1], h, lam, workers)
+    X, Q, h, _ = in_safe_units(X, Q, positive("h", h))
+    system = _System.build(X, h, lam, (len(X) + len(Q)) * Y.shape[1], workers)
     # Solve for the queries' weights or for the outputs' coefficients, whichever are fewer.
     if len(Q) < Y.shape[1]:
-        fit = system.combine(Q, system.scale, Y, system.U)
+        fit = system.combine(Q, Y, system.U)
     else:
-        fit = system.combine(Q, system.scale, system.coefficients(Y))
+        fit = system.combine(Q, system.coefficients(Y))
     return _representable(fit).reshape(len(Q), *y.shape[1:])
 
 
@@ -67,7 +69,8 @@ def kernel_ridge_coefficients(
     X = points("X", X)
     y = responses(y, len(X))
     Y = y.reshape(len(X), -1)
-    system = _System.build(X, X[:0], Y.shape[1], h, lam, workers)
+    X, _, h, _ = in_safe_units(X, X[:0], positive("h", h))
+    system = _System.build(X, h, lam, Y.size, workers)
     return _representable(system.coefficients(Y)).reshape(y.shape)
 
 
@@ -79,24 +82,20 @@ def _representable(values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class _System:
-    """K + λI, factored as U′U. X has been multiplied by `scale`."""
+    """K + λI, factored as U′U."""
 
     X: Floats
     U: Floats
-    scale: float
     rate: float
     workers: int
 
     @classmethod
-    def build(
-        cls, X: Floats, Q: Floats, outputs: int, h: float, lam: float, workers: int | None
-    ) -> "_System":
+    def build(cls, X: Floats, h: float, lam: float, results: int, workers: int | None) -> "_System":
         n, lam, workers = len(X), real("lam", lam, low=0), worker_count(workers)
-        scale, h = unit_scale(positive("h", h), X, Q)
-        size = 4 * n * n + 8 * (X.size + (n + len(Q)) * outputs + workers * n * LANES)
+        size = 4 * n * n + 8 * (results + workers * n * LANES)
         require_memory(f"Kernel ridge on {n:,} points", size)
-        X, rate = X * scale, gaussian_rate(h)
-        system = cls(X, factor(X, rate, lam, workers), scale, rate, workers)
+        rate = gaussian_rate(h)
+        system = cls(X, factor(X, rate, lam, workers), rate, workers)
         # The eigenvalues lie between lam and n + lam, which usually settles the matter.
         if n > lam * _MAX_CONDITION and not system.condition(lam) < _MAX_CONDITION:
             raise ValueError(
@@ -113,7 +112,7 @@ class _System:
             for _ in range(3):
                 probes = self.coefficients(probes / np.linalg.norm(probes, axis=0))
             inverse_norm = np.linalg.norm(probes, axis=0).max()
-            return float((self.combine(self.X, 1.0, np.ones((n, 1))).max() + lam) * inverse_norm)
+            return float((self.combine(self.X, np.ones((n, 1))).max() + lam) * inverse_norm)
 
     def coefficients(self, Y: Floats) -> Floats:
         """(K + λI)⁻¹ Y."""
@@ -125,7 +124,7 @@ class _System:
         )
         return alpha
 
-    def combine(self, Q: Floats, scale: float, Y: Floats, U: Floats | None = None) -> Floats:
+    def combine(self, Q: Floats, Y: Floats, U: Floats | None = None) -> Floats:
         """K(Q, X) Y, or K(Q, X) (U′U)⁻¹ Y if U is given."""
         (n, d), out = self.X.shape, np.zeros((len(Q), Y.shape[1]))
         sources, targets = np.arange(n), np.arange(len(Q))
@@ -133,7 +132,7 @@ class _System:
 
         def run(span: tuple[int, int]) -> None:
             part = targets[span[0] * LANES : span[1] * LANES]
-            _combine(self.X, sources, Q, part, scale, self.rate, inverted, Y, out)
+            _combine(self.X, sources, Q, part, self.rate, inverted, Y, out)
 
         cost = n * (10 + d + Y.shape[1]) + 2 * len(inverted)
         map_chunks(run, block_spans(len(Q), cost, self.workers), self.workers)
@@ -162,18 +161,18 @@ def _combine(
     sources: Integers,
     Q: Floats,
     targets: Integers,
-    scale: float,
     rate: float,
     U: Floats,
     Y: Floats,
     out: Floats,
 ) -> None:
     n, d = X.shape
-    block, weights, spare = new_tile(d), new_tile(-(-n // LANES) * LANES), new_tile(DEPTH)
+    block, weights = new_tile(d), new_tile(-(-n // LANES) * LANES)
+    spare = new_tile(DEPTH * COLUMNS // LANES)
     for first in range(0, len(targets), LANES):
         part = targets[first : first + LANES]
-        fill_block(Q, part, scale, block)
-        kernel_rows(X, np.int64(0), n, block, rate, weights)
+        fill_block(Q, part, block)
+        kernel_rows(X, n, block, rate, weights)
         if len(U):
             weights[n * LANES :] = 0.0
             solve(U, weights)

@@ -24,11 +24,11 @@ from coverhart.sims.tiles import (
     LANES,
     block_spans,
     gaussian_rate,
-    inverse_power,
+    in_safe_units,
     magnitude,
-    unit_scale,
+    safe_scale,
 )
-from coverhart.sims.windows import arrange, curve_order
+from coverhart.sims.windows import lay_out
 
 _SHAPES = {"gaussian": GAUSSIAN, "epanechnikov": EPANECHNIKOV, "box": BOX}
 _TROUBLES = {
@@ -103,27 +103,33 @@ def _smooth(
     n, d = X.shape
     y, Q = responses(y, n), points("Q", Q, d)
     shape, workers = _SHAPES[one_of("kernel", kernel, _SHAPES)], worker_count(workers)
-    scale, h = unit_scale(positive("h", h), X, Q)
+    X, Q, h, size = in_safe_units(X, Q, positive("h", h))
     Y = y.reshape(n, -1)
     m, outputs, terms = len(Q), Y.shape[1], d + 1 if slopes else 1
     require_memory("This fit", 8 * (m * outputs + n * (d + 2) + workers * 2 * LANES * terms**2))
     out = np.zeros((m, outputs))
     if out.size:
-        y_scale = inverse_power(magnitude(y.reshape(-1))) if outputs == 1 else 0.0
+        cost = (15 if shape == GAUSSIAN else 5) + d + terms**2 + outputs
         radius = 10 * h if shape == GAUSSIAN else h
-        order, query_order, homes = curve_order(X, Q, scale, radius, workers)
-        table, boxes = arrange(X, Y, order, scale, y_scale)
-        settings = shape, terms, h, gaussian_rate(h), scale, y_scale
+        if slopes and d <= 3 and min(n, m) > 500:
+            radius = 0  # the search for centers gains from sorting at any bandwidth
+        order, query_order, homes, X, boxes = lay_out(X, Q, radius, cost, workers)
+        first = Y[:, 0].take(order) if boxes.size else np.ascontiguousarray(Y[:, 0])
+        y_scale = safe_scale(magnitude(first))
+        data = X, boxes, order, first if y_scale == 1 else first * y_scale, Y, Q
+        settings = shape, terms, h, gaussian_rate(h), size
 
         def fit(span: tuple[int, int]) -> list[int]:
             troubles = np.zeros(len(_TROUBLES), np.int64)
             queries = query_order[span[0] * LANES : span[1] * LANES], homes[span[0] : span[1]]
-            fit_blocks(table, boxes, order, Y, Q, *queries, *settings, out, troubles)
+            fit_blocks(*data, *queries, *settings, out, troubles)
             return list(troubles.tolist())
 
-        chunks = block_spans(m, n * (10 + d + terms**2 + outputs), workers)
+        chunks = block_spans(m, n * cost, workers)
         for trouble, counts in enumerate(zip(*map_chunks(fit, chunks, workers), strict=True)):
             if any(counts):
                 message = f"{sum(counts)} of {m} queries {_TROUBLES[trouble]}; try a larger h"
                 warnings.warn(message, RuntimeWarning, stacklevel=3)
+        if outputs == 1 and y_scale != 1:
+            out /= y_scale
     return out.reshape(m, *y.shape[1:])

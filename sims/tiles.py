@@ -25,6 +25,8 @@ _WIDE = "+avx512f" in (get_host_cpu_features().flatten() if _FEATURES is None el
 LANES = 32 if _WIDE else 8
 # Training points in one tile, which then stays in the first-level cache.
 DEPTH = 64
+# Columns of responses that are copied together, so that they are read from memory in long runs.
+COLUMNS = 256
 
 
 @register_jitable  # type: ignore[untyped-decorator]
@@ -46,6 +48,11 @@ def put(tile: Floats, index: int, vector: Vector) -> None:
 
 
 @inlined
+def add(tile: Floats, index: int, vector: Vector) -> None:
+    put(tile, index, row(tile, index) + vector)
+
+
+@inlined
 def at(array: Floats, offset: int) -> float:
     """The element at a flat offset, without the test for a negative index."""
     value: float = simd.lane(simd.load(array, offset, 1), 0)
@@ -62,21 +69,19 @@ def block_spans(queries: int, cost: int, workers: int) -> list[tuple[int, int]]:
     return spans(blocks, work // (cost * LANES) + 1)
 
 
-def unit_scale(h: float, *arrays: Floats) -> tuple[float, float]:
-    """Return a power of two that brings all coordinates to at most 1, and `h` in that unit.
-
-    Scaling by it is exact, and afterwards no square that matters overflows or vanishes.
-    """
-    size = max(magnitude(array.reshape(-1)) for array in arrays)
+def in_safe_units(X: Floats, Q: Floats, h: float) -> tuple[Floats, Floats, float, float]:
+    """Return X, Q, h and the largest coordinate, in units where no square that matters is lost."""
+    size = max(magnitude(X.reshape(-1)), magnitude(Q.reshape(-1)))
     if h < 1e-100 * size:
         raise ValueError(f"h must be at least 1e-100 of the largest coordinate, {size:g}, not {h}")
-    scale = inverse_power(size)
-    return scale, min(h * scale, 1e100)  # beyond that, every weight rounds to 1
+    if (scale := safe_scale(size or h)) != 1:
+        X, Q = X * scale, Q * scale
+    return X, Q, min(h * scale, 1e100), size * scale  # beyond 1e100, every weight rounds to 1
 
 
-def inverse_power(size: float) -> float:
-    """A power of two near 1 / size."""
-    return math.ldexp(1.0, -max(math.frexp(size)[1], -1000))
+def safe_scale(size: float) -> float:
+    """1 for a moderate `size`, and otherwise a power of two, which scales exactly, near 1/size."""
+    return 1.0 if 1e-10 < size < 1e10 else math.ldexp(1.0, -max(math.frexp(size)[1], -1000))
 
 
 def gaussian_rate(h: float) -> float:
@@ -97,38 +102,33 @@ def magnitude(values: Floats) -> float:
 
 
 @kernel
-def fill_block(Q: Floats, rows: Integers, scale: float, block: Floats) -> None:
-    """Put Q[rows] times `scale` into `block`. Spare lanes repeat the last query."""
+def fill_block(Q: Floats, rows: Integers, block: Floats) -> None:
+    """Put Q[rows] into `block`. Spare lanes repeat the last query."""
     for lane in range(LANES):
         source = rows[min(lane, len(rows) - 1)]
         for a in range(Q.shape[1]):
-            block[a * LANES + lane] = Q[source, a] * scale
+            block[a * LANES + lane] = Q[source, a]
 
 
 @inlined
-def squared_distances(
-    X: Floats, d: int, start: int, stop: int, block: Floats, tile: Floats
-) -> Vector:
-    """Fill `tile` from the direct differences of X[start:stop, :d]; return each lane's smallest.
+def squared_distances(X: Floats, start: int, stop: int, block: Floats, tile: Floats) -> Vector:
+    """Fill `tile` from the direct differences of X[start:stop]; return each lane's smallest.
 
-    The rows of `tile` are written four at a time.
+    Points are taken three at a time, the most whose differences fit in registers.
     """
-    width, last = X.shape[1], stop - 1
+    d, last = X.shape[1], stop - 1
     least = simd.splat(math.inf, LANES)
-    for j in range(start, stop, 4):
-        j1, j2, j3 = min(j + 1, last), min(j + 2, last), min(j + 3, last)
-        s0 = s1 = s2 = s3 = simd.splat(0.0, LANES)
+    for j in range(start, stop, 3):
+        j1, j2 = min(j + 1, last), min(j + 2, last)
+        s0 = s1 = s2 = simd.splat(0.0, LANES)
         for a in range(d):
             q = row(block, a)
-            t0, t1 = q - at(X, j * width + a), q - at(X, j1 * width + a)
-            t2, t3 = q - at(X, j2 * width + a), q - at(X, j3 * width + a)
-            s0, s1 = simd.fma(t0, t0, s0), simd.fma(t1, t1, s1)
-            s2, s3 = simd.fma(t2, t2, s2), simd.fma(t3, t3, s3)
+            t0, t1, t2 = q - at(X, j * d + a), q - at(X, j1 * d + a), q - at(X, j2 * d + a)
+            s0, s1, s2 = simd.fma(t0, t0, s0), simd.fma(t1, t1, s1), simd.fma(t2, t2, s2)
         put(tile, j - start, s0)
-        put(tile, j - start + 1, s1)
-        put(tile, j - start + 2, s2)
-        put(tile, j - start + 3, s3)
-        least = simd.minimum(least, simd.minimum(simd.minimum(s0, s1), simd.minimum(s2, s3)))
+        put(tile, j1 - start, s1)
+        put(tile, j2 - start, s2)
+        least = simd.minimum(least, simd.minimum(simd.minimum(s0, s1), s2))
     return least
 
 
@@ -151,21 +151,35 @@ def product(
 def add_weighted(
     weights: Floats, Y: Floats, sources: Integers, out: Floats, targets: Integers, spare: Floats
 ) -> None:
-    """out[targets[lane]] += Σ_j row(weights, j)[lane] · Y[sources[j]].
+    """out[targets[lane]] += Σ_j row(weights, j)[lane] · Y[sources[j]], for up to DEPTH sources.
 
-    `spare` is a tile with a row for each source.
+    `spare` is a tile of DEPTH · COLUMNS / LANES rows.
     """
     depth, count, outputs = len(sources), len(targets), Y.shape[1]
-    strips = outputs - outputs % LANES
-    for column in range(0, strips, LANES):
+    whole = outputs - outputs % LANES
+    for left in range(0, whole, COLUMNS):
+        strips = min(COLUMNS, whole - left) // LANES
         for j in range(depth):
-            put(spare, j, simd.load(Y, sources[j] * outputs + column, LANES))
+            place = sources[j] * outputs + left
+            for strip in range(strips):
+                put(spare, strip * depth + j, simd.load(Y, place + strip * LANES, LANES))
         for lane in range(0, count, 4):
-            rows = product(weights, lane, 1, LANES, spare, 0, depth)
-            for r in range(min(4, count - lane)):
-                place = targets[lane + r] * outputs + column
-                simd.store(out, place, simd.load(out, place, LANES) + rows[r])
-    for column in range(strips, outputs):
+            # A compact kernel leaves zero weights at both ends of a sorted tile.
+            low, high = np.int64(0), depth
+            while low < high and simd.bits(simd.load(weights, low * LANES + lane, 4) == 0.0) == 15:
+                low += 1
+            while (
+                low < high
+                and simd.bits(simd.load(weights, (high - 1) * LANES + lane, 4) == 0.0) == 15
+            ):
+                high -= 1
+            for strip in range(strips if low < high else 0):
+                first = strip * depth + low
+                rows = product(weights, low * LANES + lane, 1, LANES, spare, first, high - low)
+                for r in range(min(4, count - lane)):
+                    place = targets[lane + r] * outputs + left + strip * LANES
+                    simd.store(out, place, simd.load(out, place, LANES) + rows[r])
+    for column in range(whole, outputs):
         sums = simd.splat(0.0, LANES)
         for j in range(depth):
             sums = simd.fma(row(weights, j), at(Y, sources[j] * outputs + column), sums)

@@ -7,6 +7,7 @@ order affects only speed: a leaf is skipped only if its box is out of reach.
 
 import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,36 +20,50 @@ from coverhart.sims.tiles import DEPTH, LANES, at, row
 
 # The curve and the boxes use the first features alone. Boxes in more exclude almost nothing.
 _AXES = 8
+# Sorting a row takes about as long as this many operations on one lane.
+_SORT_COST = 1000
 
 
-def curve_order(
-    X: Floats, Q: Floats, scale: float, radius: float, workers: int
-) -> tuple[Integers, Integers, Integers]:
-    """Return orders for the rows of X and of Q, and a leaf near each block of ordered queries.
+class Layout(NamedTuple):
+    """The rows of X and of Q in curve order, a leaf near each block of queries, and the tree."""
 
-    `radius` is the reach of a query after scaling. Rows stay as given if sorting would not pay.
+    order: Integers
+    query_order: Integers
+    homes: Integers
+    X: Floats  # in that order
+    boxes: Floats  # (nodes, axes, 2), low and high
+
+
+def lay_out(X: Floats, Q: Floats, radius: float, cost: int, workers: int) -> Layout:
+    """Sort for queries that skip points beyond `radius`, and spend `cost` operations on the others.
+
+    If sorting would not pay, the rows stay as given and the boxes have no axes, so none is skipped.
     """
     n, m = len(X), len(Q)
-    if n > 2 * DEPTH and m > 16 and n * m > 2**16:
-        sample = X[:: n // 256 + 1, :_AXES] * scale
-        low = sample.min(axis=0)
-        span = float((sample.max(axis=0) - low).max())
-        if radius < 0.5 * span:
-            row_bits = max(n, m).bit_length()
+    leaves = 1 << ((n - 1) // DEPTH).bit_length()
+    if n > DEPTH and n * m * cost > _SORT_COST * (n + m + 1000):
+        sample = X[:: n // 256 + 1, :_AXES].T.copy()
+        low = sample.min(axis=1)
+        span = float((sample.max(axis=1) - low).max())
+        if radius < span:
             # The margin is for points outside the sample's box.
-            sort = functools.partial(_sorted_keys, scale, low - span, 4 * span, row_bits)
-            keys, query_keys = map_chunks(sort, [X, Q], workers if min(n, m) > 2**14 else 1)
-            homes = np.searchsorted(keys[DEPTH::DEPTH], query_keys[::LANES])
-            keys &= 2**row_bits - 1
-            query_keys &= 2**row_bits - 1
-            return keys, query_keys, homes
-    return np.arange(n), np.arange(m), np.zeros(-(-m // LANES), np.int64)
+            row_bits, workers = max(n, m).bit_length(), workers if n + m > 2**15 else 1
+            sort = functools.partial(_sorted_keys, low - span, 4 * span, row_bits)
+            order, query_order = map_chunks(sort, [X, Q], workers if min(n, m) > 2**13 else 1)
+            homes = order[DEPTH::DEPTH].searchsorted(query_order[::LANES])
+            order &= 2**row_bits - 1
+            query_order &= 2**row_bits - 1
+            X, boxes = X.take(order, axis=0), np.empty((2 * leaves, len(low), 2))
+            _fill_boxes(X, boxes)
+            return Layout(order, query_order, homes, X, boxes)
+    homes = np.zeros(-(-m // LANES), np.int64)
+    return Layout(np.arange(n), np.arange(m), homes, X, np.empty((2 * leaves, 0, 2)))
 
 
-def _sorted_keys(scale: float, corner: Floats, side: float, row_bits: int, X: Floats) -> Integers:
+def _sorted_keys(corner: Floats, side: float, row_bits: int, X: Floats) -> Integers:
     """Each row's position on the curve, followed by its number."""
     keys = np.empty(len(X), np.int64)
-    _fill_keys(X, scale, corner, side, row_bits, _spread_bytes(len(corner)), keys)
+    _fill_keys(X, corner, side, row_bits, _spread_bytes(len(corner)), keys)
     keys.sort()
     return keys
 
@@ -62,7 +77,6 @@ def _spread_bytes(axes: int) -> Integers:
 @kernel
 def _fill_keys(
     X: Floats,
-    scale: float,
     corner: Floats,
     side: float,
     row_bits: int,
@@ -76,45 +90,22 @@ def _fill_keys(
     for i in range(len(X)):
         key = 0
         for a in range(axes):
-            cell = int(min(max((X[i, a] * scale - corner[a]) * density, 0.0), cells - 1))
+            cell = int(min(max((X[i, a] - corner[a]) * density, 0.0), cells - 1))
             for bit in range(0, bits, 8):
                 key |= spread[cell >> bit & 255] << (bit * axes + a)
         keys[i] = key << row_bits | i
 
 
-def arrange(
-    X: Floats, y: Floats, order: Integers, scale: float, y_scale: float
-) -> tuple[Floats, Floats]:
-    """Return the scaled rows (x, y) in `order`, and boxes of shape (nodes, axes, 2)."""
-    n, d = X.shape
-    leaves = 1 << ((n - 1) // DEPTH).bit_length()
-    table, boxes = np.empty((n, d + 1)), np.empty((2 * leaves, min(d, _AXES), 2))
-    _arrange(X, y, order, scale, y_scale, table, boxes)
-    return table, boxes
-
-
 @kernel
-def _arrange(
-    X: Floats,
-    y: Floats,
-    order: Integers,
-    scale: float,
-    y_scale: float,
-    table: Floats,
-    boxes: Floats,
-) -> None:
+def _fill_boxes(X: Floats, boxes: Floats) -> None:
     n, d = X.shape
-    for j in range(n):
-        for a in range(d):
-            table[j, a] = at(X, order[j] * d + a) * scale
-        table[j, d] = at(y, order[j] * y.shape[1]) * y_scale
     leaves = len(boxes) // 2
     for node in range(2 * leaves - 1, 0, -1):
         for a in range(boxes.shape[1]):
             low, high = math.inf, -math.inf
             if node >= leaves:
                 for j in range((node - leaves) * DEPTH, min((node - leaves + 1) * DEPTH, n)):
-                    x = at(table, j * (d + 1) + a)
+                    x = at(X, j * d + a)
                     low, high = min(low, x), max(high, x)
             else:
                 low = min(boxes[2 * node, a, 0], boxes[2 * node + 1, a, 0])
@@ -127,7 +118,8 @@ def next_step(boxes: Floats, block: Floats, reach: Vector, home: int, step: int)
     """The first step from `step` on whose leaf is within some lane's squared `reach`.
 
     Step s visits leaf s ^ home: the home leaf, then its sibling, then their parent's sibling and so
-    on, which finds near points early and needs no stack. The walk ends at the number of leaves.
+    on, which finds near points early and needs no stack. A walk that is over gives a step past
+    the last leaf.
     """
     leaves, axes = len(boxes) // 2, boxes.shape[1]
     level = simd.lowest_bit(step) if step else 0
