@@ -12,13 +12,10 @@ from rich.progress import Progress as Bar
 from rich.table import Table
 from rich.text import Text
 
-from coverhart.checks.results import Results, describe
+from coverhart.checks.results import Results
 from coverhart.checks.simulate import Progress
 from coverhart.reports import summary
-from coverhart.reports.charts import grouped
 from coverhart.sims import compiling
-
-_SIGNS = {"==": "", "<=": "≤ ", ">=": "≥ "}
 
 
 @contextlib.contextmanager
@@ -65,26 +62,21 @@ def print_scoreboard(results: Results, out: Path) -> None:
 
 
 def print_checks(results: Results) -> None:
-    for (claim, experiment), rows in grouped(
-        results.checks, lambda r: (r.claim, r.experiment)
-    ).items():
-        common = {
-            k: v for k, v in rows[0].params.items() if all(r.params.get(k) == v for r in rows)
-        }
+    experiments = summary.grouped(results.checks, lambda row: f"{row.claim}: {row.experiment}")
+    for name, rows in experiments.items():
+        shared, own = summary.cases(rows)
         table = _table("Case", "Formula", ">Predicted", ">Estimate", ">Interval", "Verdict")
-        for row in rows:
+        for row, case in zip(rows, own, strict=True):
             table.add_row(
-                describe({k: v for k, v in row.params.items() if k not in common}),
+                case,
                 row.label if row.expected == "confirmed" else f"rival: {row.label}",
-                _SIGNS[row.relation] + row.show(row.predicted),
+                summary.SIGNS[row.relation] + row.show(row.predicted),
                 row.show(row.estimate),
                 "[{}, {}]".format(*map(row.show, row.interval)),
                 _verdict(row.verdict, bool(row)),
             )
-        heading = filter(
-            None, [experiment, describe(common), f"tolerance {summary.tightest(rows)}"]
-        )
-        _print(Text(f"{claim}: {', '.join(heading)}", "bold"))
+        heading = name, shared, f"tolerance {summary.tolerances(rows)}"
+        _print(Text(", ".join(filter(None, heading)), "bold"))
         _print(table)
     _print_closing(results)
 

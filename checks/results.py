@@ -27,7 +27,8 @@ class Plot:
 
     `x` defaults to the first parameter that varies. The other parameters that vary tell the series
     apart, unless `by` lists them, and each value of `split` gets its own panel. Experiments that
-    name the same `figure` stand side by side. `rivals=False` leaves the rivals' curves out.
+    name the same `figure` stand side by side. `rivals=False` leaves the rivals' curves out, and
+    `shown=False` the whole panel.
     """
 
     x: str = ""
@@ -41,6 +42,7 @@ class Plot:
     split: str = ""
     figure: Name | None = None
     rivals: bool = True
+    shown: bool = True
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,8 @@ from typing import Any, Literal
 import typst
 
 from coverhart.checks.fingerprint import versions
-from coverhart.checks.results import ClaimRecord, Result, Results, describe
+from coverhart.checks.results import ClaimRecord, Result, Results
 from coverhart.reports import summary
-from coverhart.reports.charts import grouped
 from coverhart.reports.figures import FONTS
 
 _SOURCE = Path(__file__).with_name("document")
@@ -86,7 +85,7 @@ def _claim(
     titles = {
         e.name: e.plot.title or e.name.replace("-", " ").capitalize() for e in claim.experiments
     }
-    groups = grouped(rows, lambda row: (row.experiment, row.label, row.expected))
+    groups = summary.grouped(rows, lambda row: (row.experiment, row.label, row.expected))
     facts = {key: value for d in claim.drawings.values() for key, value in d.facts.items()}
     return {
         **{
@@ -95,7 +94,6 @@ def _claim(
         "part": claim.place[0] if has_page and claim.place else None,
         "score": _score(rows),
         "titles": titles,
-        "rows": [_row(row) for row in rows],
         "groups": [_group(members) for members in groups.values()],
         "figures": {name: svg.decode() for name, svg in figures.items()},
         "illustrations": [*claim.drawings],
@@ -116,24 +114,25 @@ def _row(row: Result) -> dict[str, Any]:
         **{name: getattr(row, name) for name in kept},
         **{name: summary.typeset(row.show(value)) for name, value in numbers.items()},
         "value": numbers,
-        "case": describe(row.params).replace("= inf", "= ∞"),
+        "case": summary.case_name(row.params),
         "interval": f"[{low}, {high}]",
-        "tolerance": summary.tolerance(row),
+        "tolerance": summary.tolerances([row]),
         "samples": summary.count(row.samples),
     }
 
 
 def _group(rows: Sequence[Result]) -> dict[str, Any]:
-    """One formula in one experiment: its loosest tolerance, and how near the simulation came."""
+    """One formula in one experiment, and how near the simulation came to it."""
     first = rows[0]
     misses = [abs(row.estimate - row.predicted) / row.tolerance for row in rows]
     # A truth is tested by its worst miss, a rival or a bound by its nearest.
     miss = max(misses) if (first.expected, first.relation) == ("confirmed", "==") else min(misses)
+    shared, own = summary.cases(rows)
     return {
         **{name: getattr(first, name) for name in ("experiment", "label", "expected", "nature")},
-        "tolerance": summary.tolerance(
-            max(rows, key=lambda r: r.relative_tolerance or r.tolerance)
-        ),
+        "tolerance": summary.tolerances(rows),
         "miss": f"{miss:.2f}" if miss < 10 else f"{miss:.0f}" if miss < 1000 else "> 999",
-        "verdicts": [row.verdict for row in rows],
+        "shared": shared,
+        "sign": summary.SIGNS[first.relation],
+        "rows": [_row(row) | {"own": case} for row, case in zip(rows, own, strict=True)],
     }

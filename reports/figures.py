@@ -26,7 +26,7 @@ ImageFormat: TypeAlias = Literal["svg", "pdf", "png"]
 Legend: TypeAlias = dict[str, list[Artist]]
 
 FONTS = Path(__file__).with_name("fonts")
-_WIDTH, _RESIDUAL_HEIGHT, _LEGEND_ROW, _LETTER = 6.6, 0.5, 0.16, 0.062
+_WIDTH, _RESIDUAL_HEIGHT, _LEGEND_ROW, _LETTER = 6.6, 0.36, 0.155, 0.06
 _STYLE = {
     "font.family": ["Inter", "DejaVu Sans"],
     "font.size": 8,
@@ -100,9 +100,10 @@ def _lay_out(chart: Chart) -> Figure:
     beside = len(panels) == 1 and 0 < _text_width(every) < 2.7 and len(every) < 14
     shared = rows > 1 or maps or _can_share_legend(panels)
     slot = (_WIDTH - (_text_width(every) + 0.1) * beside) / columns
-    left, right, foot = (0.04, 0.04, 0.08) if maps else (0.58, 0.1, 0.44)
+    left, right, foot = (0.04, 0.04, 0.08) if maps else (0.58, 0.1, 0.42)
+    foot += 0.13 * any(" " in name for panel in panels for name in panel.xnames)
     width = slot - left - right
-    height = min(width, 3.0) if panels[0].square else {1: 1.9, 2: 1.65}.get(columns, 1.4)
+    height = min(width, 2.5) if panels[0].square else {1: 1.55, 2: 1.4}.get(columns, 1.25)
     top = 0.24 if any(panel.title for panel in panels) else 0.08
     strip = _RESIDUAL_HEIGHT + 0.1 if any(panel.layers for panel in chart.residuals) else 0
     band = top + height + strip + foot
@@ -128,7 +129,7 @@ def _lay_out(chart: Chart) -> Figure:
     for place, panel in enumerate(panels):
         x, down = place % columns * slot + left, place // columns * band + top
         axes = add_axes(x, down, height)
-        legend = draw_panel(axes, panel)
+        legend = draw_panel(axes, panel, panels)
         if strip:
             _draw_residuals(add_axes(x, down + height + 0.1, _RESIDUAL_HEIGHT), axes, chart, place)
         if not maps:
@@ -153,17 +154,17 @@ def _draw_residuals(axes: Axes, above: Axes, chart: Chart, place: int) -> None:
     axes.axhline(0, color="#858b94", lw=0.6)
     draw_panel(axes, replace(panel, ylim=(-reach, reach)))
     axes.grid(False)
-    axes.yaxis.label.set(fontsize=7)
-    axes.yaxis.set_label_coords(-0.33 * axes.figure.dpi / axes.bbox.width, 0.5)
+    axes.yaxis.set_label_coords(-0.44 * axes.figure.dpi / axes.bbox.width, 0.5)
     above.set_xlabel("")
     above.tick_params(labelbottom=False)
 
 
 def _can_share_legend(panels: Iterable[Panel]) -> bool:
-    """Whether each label has one color, and each color of a solid line or a mark one label."""
+    """Whether each label has one color, and no two labels look the same."""
     marks = {(m.label, m.color, m.style) for panel in panels for m in panel.layers if m.label}
-    colors = {(label, color) for label, color, _ in marks}
-    return len(colors) == len({m[0] for m in marks}) and len(marks) == len({m[1:] for m in marks})
+    solid = [mark[1:] for mark in marks if mark[2] not in ("dashed", "dotted")]
+    one_color = len({mark[:2] for mark in marks}) == len({mark[0] for mark in marks})
+    return one_color and len(solid) == len(set(solid))
 
 
 def _text_width(labels: list[str]) -> float:

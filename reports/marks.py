@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
 
 from coverhart.checks.drawing import GRAY, INK, Layer, Panel
+from coverhart.reports.summary import typeset
 
 # Okabe and Ito's colors, which color-blind readers can tell apart. Markers differ as well.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b4c9a", "#8c6d31")
@@ -21,18 +23,16 @@ _DASHES = {
     "dashed": [(0, (5, 2.5)), (0, (6, 2, 1.2, 2)), (0, (2.4, 2.4)), (0, (10, 3))],
     "dotted": [(0, (1.2, 1.8)), (0, (3.5, 1.5, 1.2, 1.5, 1.2, 1.5)), (0, (3, 1.5))],
 }
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def draw_panel(axes: Axes, panel: Panel) -> dict[str, list[Artist]]:
-    """Draw a panel, and return what its legend should show for each label."""
+def draw_panel(axes: Axes, panel: Panel, beside: Sequence[Panel] = ()) -> dict[str, list[Artist]]:
+    """Draw a panel among those `beside` it, and return its legend's marks for each label."""
     legend: dict[str, list[Artist]] = {}
-    named: dict[tuple[str, int], list[str]] = {}
+    every = [layer for other in (*beside, panel) for layer in other.layers]
     for layer in panel.layers:
-        # Broken lines of one color are told apart by their dashes.
-        labels = named.setdefault((layer.style, layer.color), [])
-        labels += [] if layer.label in labels else [layer.label]
-        artist = _draw_layer(axes, layer, labels.index(layer.label))
+        # Broken lines of one color are told apart by their dashes, alike in all panels.
+        alike = (m.label for m in every if (m.style, m.color) == (layer.style, layer.color))
+        artist = _draw_layer(axes, layer, [*dict.fromkeys(alike)].index(layer.label))
         if layer.label and artist:
             legend.setdefault(layer.label, []).append(artist)
     axes.set(xscale=panel.xscale, yscale=panel.yscale)
@@ -46,8 +46,8 @@ def draw_panel(axes: Axes, panel: Panel) -> dict[str, list[Artist]]:
     else:
         axes.set(xlabel=panel.xlabel, ylabel=panel.ylabel)
         width, height = np.divide(axes.bbox.size, axes.figure.dpi)
-        _set_ticks(axes.xaxis, max(int(width / 0.45), 3))
-        _set_ticks(axes.yaxis, max(int(height / 0.3), 3))
+        _set_ticks(axes.xaxis, max(int(width / 0.4), 3))
+        _set_ticks(axes.yaxis, max(int(height / 0.22), 3))
     if panel.xnames:
         axes.set_xticks(range(len(panel.xnames)), [n.replace(" ", "\n", 1) for n in panel.xnames])
         axes.set_xlim(-0.5, len(panel.xnames) - 0.5)
@@ -75,7 +75,7 @@ def _draw_layer(axes: Axes, layer: Layer, variant: int) -> Artist | None:
             if len(low):
                 bars = np.c_[low, high, np.full(len(x), np.nan)].ravel()
                 axes.plot(np.repeat(x, 3), bars, color=color, lw=0.9, zorder=3)
-            look = {"ls": "", "marker": marker, "ms": 4.2, "mec": "white", "mew": 0.5, "zorder": 4}
+            look = {"ls": "", "marker": marker, "ms": 4.6, "mec": "white", "mew": 0.4, "zorder": 4}
         case "dots":
             look = {"ls": "", "marker": marker, "ms": 2.7, "mew": 0, "alpha": 0.85, "zorder": 1.5}
         case "crosses":
@@ -84,7 +84,7 @@ def _draw_layer(axes: Axes, layer: Layer, variant: int) -> Artist | None:
             dashes = _DASHES[layer.style]
             look = {"ls": dashes[variant % len(dashes)], "lw": 1.1, "zorder": 1.8}
         case _:
-            look = {"lw": 1.4 if layer.style == "line" else 0.6}
+            look = {"lw": 1.25 if layer.style == "line" else 0.6}
     return axes.plot(x, y, color=color, **look)[0]
 
 
@@ -115,13 +115,13 @@ def _set_ticks(axis: Axis, most: int) -> None:
         for steps in (1, 2, 5), (1, 3), (1,):
             ticks = [s * 10.0**p for p, s in itertools.product(powers, steps)]
             ticks = [tick for tick in ticks if low <= tick <= high]
-            if len(ticks) <= most + 1:
+            if len(ticks) <= min(most + 1, 7):
                 break
         ticks = ticks[:: -(-len(ticks) // (most + 1)) or 1]
     if len(ticks) < 2:
         locator = ticker.MaxNLocator(most, steps=[1, 2, 5, 10])
         ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
-    powers_of_ten = any(tick and not 1e-3 <= abs(tick) < 1e4 for tick in ticks)
+    powers_of_ten = any(tick and not 1e-3 <= abs(tick) <= 1e4 for tick in ticks)
     axis.set_major_locator(ticker.FixedLocator(ticks))
     axis.set_major_formatter(ticker.FixedFormatter([_tick(tick, powers_of_ten) for tick in ticks]))
 
@@ -129,6 +129,5 @@ def _set_ticks(axis: Axis, most: int) -> None:
 def _tick(value: float, powers_of_ten: bool) -> str:
     mantissa, exponent = f"{value:.9e}".split("e")
     if not powers_of_ten or value == 0 or 0 <= int(exponent) <= 1:
-        return f"{value + 0.0:.10g}".replace("-", "−")
-    factor = "" if float(mantissa) == 1 else f"{float(mantissa):.10g}·".replace("-", "−")
-    return f"{factor}10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+        return f"{value + 0.0:,.10g}".replace("-", "−")
+    return typeset(f"{float(mantissa):.10g}e{exponent}")

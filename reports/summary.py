@@ -1,11 +1,15 @@
 """Results counted and formatted, for the documents and the terminal alike."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-from coverhart.checks.results import Result
+from coverhart.checks.results import Params, Result, describe
 
+Key = TypeVar("Key")
+
+SIGNS = {"==": "", "<=": "≤ ", ">=": "≥ "}
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -43,17 +47,20 @@ def score(rows: Sequence[Result]) -> Score:
 
 
 def tightest(rows: Sequence[Result]) -> str:
-    """The tightest tolerance, of the kind, relative or absolute, that most of the rows have."""
-    relative = [row for row in rows if row.relative_tolerance]
-    kind = relative if 2 * len(relative) >= len(rows) else [r for r in rows if r not in relative]
-    if not kind:
-        return "none"
-    return tolerance(min(kind, key=lambda row: row.relative_tolerance or row.tolerance))
+    """The tightest absolute tolerance and the tightest relative one, if the rows have them."""
+    return " and ".join(kind[0] for kind in _by_kind(rows)) or "none"
 
 
-def tolerance(row: Result) -> str:
-    fraction = row.relative_tolerance
-    return f"{100 * fraction:.3g}%" if fraction else typeset(f"{row.tolerance:.2g}")
+def tolerances(rows: Sequence[Result]) -> str:
+    """The range of the rows' tolerances."""
+    return " and ".join("–".join(dict.fromkeys([kind[0], kind[-1]])) for kind in _by_kind(rows))
+
+
+def _by_kind(rows: Sequence[Result]) -> list[list[str]]:
+    absolute = sorted(row.tolerance for row in rows if not row.relative_tolerance)
+    relative = sorted(row.relative_tolerance for row in rows if row.relative_tolerance)
+    kinds = [typeset(f"{t:.2g}") for t in absolute], [f"{100 * t:.3g}%" for t in relative]
+    return [kind for kind in kinds if kind]
 
 
 def typeset(number: str) -> str:
@@ -70,3 +77,27 @@ def count(samples: int) -> str:
         if rounded >= size:
             return f"{rounded / size:g} {word}"
     return f"{rounded:,.0f}"
+
+
+def grouped(rows: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
+    groups: dict[Key, list[Result]] = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return dict(groups)
+
+
+def varying(rows: Sequence[Result]) -> list[str]:
+    """The names of the parameters that differ among the rows."""
+    names = dict.fromkeys(name for row in rows for name in row.params)
+    return [name for name in names if len({row.params.get(name) for row in rows}) > 1]
+
+
+def cases(rows: Sequence[Result]) -> tuple[str, list[str]]:
+    """The parameters that the rows share, and those that set each row apart."""
+    names = varying(rows)
+    shared = case_name({k: v for k, v in rows[0].params.items() if k not in names})
+    return shared, [case_name({k: v for k, v in r.params.items() if k in names}) for r in rows]
+
+
+def case_name(params: Params) -> str:
+    return describe({name: "∞" if value == "inf" else value for name, value in params.items()})

@@ -150,7 +150,7 @@ claim = Claim(
         Experiment(
             shortcuts,
             grid(misuse=SHORTCUTS),
-            Plot("misuse", "A common shortcut", "applied to", "refutes a truth"),
+            Plot(title="A common shortcut", shown=False),
         ),
     ],
     illustrations=[setting],

@@ -86,14 +86,7 @@ claim = Claim(
         Experiment(
             samples_needed,
             grid(r=[0.5], d=[8, 10, 12, 14]) + grid(r=[1.0], d=[18, 20, 24, 28]),
-            Plot(
-                "d",
-                "At the n that theory asks for",
-                "dimension d",
-                "median distance",
-                by=("r",),
-                rivals=False,
-            ),
+            Plot(title="Points needed", shown=False),
         ),
     ],
     illustrations=[growth],

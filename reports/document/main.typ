@@ -53,7 +53,7 @@
 ]
 #if data.explorer [The #link("explorer.html")[explorer] lets you move the points yourself.]
 
-#styled("div", "tiles", _ => block(above: 16pt, below: 14pt, grid(columns: (1fr,) * 4, ..tiles)), tiles.join())
+#styled("div", "tiles", _ => block(above: 16pt, below: 14pt, grid(columns: (auto, 1fr) * 3 + (auto,), ..tiles.intersperse([]))), tiles.join())
 
 #scoreboard
 
@@ -74,13 +74,14 @@
 
 = Appendix: every check <appendix>
 
-Rivals that were refuted are left out here; `results.csv` lists them too.
+Rivals that were refuted are left out here. `results.csv` has them, and each check's sample size.
 
-#for c in data.claims {
-  context if target() == "html" {
-    html.elem("details", html.elem("summary", c.title) + every-check(c))
-  } else {
-    block(sticky: true, above: 12pt, below: 4pt, sans(size: 9pt, weight: "bold", c.title))
+#context if target() == "html" {
+  for c in data.claims { html.elem("details", html.elem("summary", c.title) + every-check(c)) }
+} else {
+  columns(if built-in { 2 } else { 1 }, gutter: 14pt, for c in data.claims {
+    set par(justify: false)
+    block(sticky: true, above: 11pt, below: 4pt, sans(size: 7.6pt, weight: "bold", c.title))
     every-check(c)
-  }
+  })
 }

@@ -1,6 +1,9 @@
 // What a claim's page is written with. Every number and verdict word comes from the results.
 
 #let data = json(bytes(sys.inputs.data))
+#for (i, c) in data.claims.enumerate() {
+  data.claims.at(i).rows = c.groups.map(g => g.rows).join()
+}
 #let claim(name) = data.claims.find(c => c.name == name)
 
 #let ink = rgb("#22262b")
@@ -90,7 +93,7 @@
 
 // `aligns` has an "l" or an "r" for each column. A cell may be `spanning(..)` the whole row.
 #let spanning(body) = (spanning: body)
-#let listing(columns, aligns, header, cells, size: 7.6pt, pad: 3.3pt) = context {
+#let listing(columns, aligns, header, cells, size: 7.6pt, pad: (x: 4pt, y: 3.3pt)) = context {
   let cell(it, heading) = if type(it) == dictionary {
     table.cell(colspan: aligns.len(), heading(it.spanning))
   } else { it }
@@ -108,7 +111,7 @@
     table(
       columns: columns,
       align: aligns.clusters().map(a => if a == "r" { right } else { left }),
-      inset: (x: 4pt, y: pad),
+      inset: pad,
       stroke: (x, y) => (bottom: if y == 0 { 0.7pt + ink } else { hairline }),
       table.header(..header.map(text.with(fill: muted))),
       ..cells.map(it => if type(it) == dictionary {

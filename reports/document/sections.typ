@@ -11,12 +11,12 @@
 #let part-title(part) = if part == none [Claims] else { parts.at(part - 1) }
 #let anchor(c) = label("claim-" + c.name)
 #let claim-badge(c) = badge(c.score.verdict, c.score.verdict == "confirmed")
-#let command(line) = styled("p", "replay", block.with(above: 6pt), [Replay: #raw(line)])
+#let command(line) = styled("p", "replay", it => block(above: 6pt, sans(size: 7.6pt, fill: muted, it)), [Replay: #raw(line)])
 
 #let scoreboard = listing(
   (auto, 1fr, auto, auto, auto, auto),
   "llrrrl",
-  ([], [Claim], [Tolerance], [Confirmed], [Rivals refuted], [Verdict]),
+  ([], [Claim], [Tightest tolerance], [Confirmed], [Rivals refuted], [Verdict]),
   data.claims.enumerate().map(((i, c)) => (
     ..if c.part != none and (i == 0 or data.claims.at(i - 1).part != c.part) {
       (spanning(part-title(c.part)),)
@@ -42,35 +42,36 @@
     if g.expected == "refuted" [rival] else { g.nature },
     g.tolerance,
     g.miss,
-    g.verdicts.dedup().map(kind => {
-      let times = g.verdicts.filter(v => v == kind).len()
+    g.rows.map(r => r.verdict).dedup().map(kind => {
+      let times = g.rows.filter(r => r.verdict == kind).len()
       badge([#kind#if times > 1 [~×#times]], kind == g.expected)
     }).join(" "),
   )).flatten(),
-  pad: 2.7pt,
+  pad: (x: 4pt, y: 2.4pt),
 )
 
 #let every-check(c) = listing(
-  (1fr, 1fr, auto, auto, auto, auto, auto),
-  "llrrrrl",
-  ([Case], [Formula], [Predicted], [Estimate], [Interval], [Samples], [Verdict]),
-  c.titles.pairs().map(((experiment, title)) => (
-    spanning(title),
-    ..c.rows
-      // A rival that fell as it should is counted in the claim's own table.
-      .filter(r => r.experiment == experiment and (r.expected, r.verdict) != ("refuted",) * 2)
-      .map(r => (
-        r.case,
-        if r.expected == "refuted" [rival: #r.label] else { r.label },
-        ("==": "", "<=": "≤ ", ">=": "≥ ").at(r.relation) + r.predicted,
+  (1fr, auto, auto, auto, auto),
+  "lrrrl",
+  ([Case], [Predicted], [Estimate], [Interval], [Verdict]),
+  c.groups
+    // A rival that fell as it should is counted in the claim's own table.
+    .filter(g => g.expected == "confirmed" or g.rows.any(r => r.verdict != "refuted"))
+    .map(g => (
+      spanning[#c.titles.at(g.experiment): #if g.expected == "refuted" [the rival] #g.label#if (
+        g.shared != ""
+      ) [ (#g.shared)]],
+      ..g.rows.map(r => (
+        r.own,
+        g.sign + r.predicted,
         r.estimate,
         r.interval,
-        r.samples,
         badge(r.verdict, r.verdict == r.expected),
       )),
-  )).flatten(),
-  size: 6.4pt,
-  pad: 1.9pt,
+    ))
+    .flatten(),
+  size: 5.9pt,
+  pad: (x: 2pt, y: 1.8pt),
 )
 
 #let failures(c) = {
@@ -101,7 +102,7 @@
   [#heading(level: 2, c.title)#anchor(c)]
   failures(c)
   if c.part == none { plain-page(c) } else { include "claims/" + c.name + ".typ" }
-  styled("div", "formulas", block.with(breakable: c.groups.len() > 8), {
+  styled("div", "formulas", block.with(breakable: c.groups.len() > 5), {
     formulas(c)
     command(c.replay)
   })

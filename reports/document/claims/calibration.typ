@@ -27,9 +27,7 @@ An interval may spend all of its $alpha$, so the bound on refuting a truth is gi
 ]
 
 #let shortcut(misuse) = row(c, "shortcuts", misuse: misuse, expected: "refuted").value.estimate
-#chart(c, "shortcuts")[
-  The usual error bar, plus or minus two binomial standard errors, refutes the truth
-  #percent(shortcut("rare event")) of the time for a rare event, and
-  #percent(shortcut("one training set")) of the time when all test points share one training set.
-  The risks in this report therefore take their intervals across training sets.
-]
+The usual error bar, plus or minus two binomial standard errors, makes no such promise. It refutes
+the truth #percent(shortcut("rare event")) of the time for a rare event, and
+#percent(shortcut("one training set")) of the time when all test points share one training set. The
+risks in this report therefore take their intervals across training sets.

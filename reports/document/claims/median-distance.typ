@@ -25,16 +25,13 @@
 ]
 
 Turned around, the formula says that a median within $r$ takes $n approx (ln 2) slash F(r)$ points.
-At a fixed $r$ this grows faster than exponentially in $d$.
-
 #let needed(d) = row(c, "samples-needed", r: 0.5, d: d)
-#chart(c, "samples-needed")[
-  For a median within 0.5, theory asks for #needed(10).params.n points in 10 dimensions and
-  #num(needed(14).params.n, digits: 0) in 14. With that many, the simulated medians are
-  #needed(10).estimate and #needed(14).estimate.
-]
+For a median within 0.5 that is #needed(10).params.n points in 10 dimensions and
+#num(needed(14).params.n, digits: 0) in 14; with that many, the simulated medians are
+#needed(10).estimate and #needed(14).estimate.
 
 #chart(c, "growth")[
-  A median within 1 in 50 dimensions takes
+  The curves bend upward: at a fixed $r$, the number grows faster than exponentially in $d$. A
+  median within 1 in 50 dimensions takes
   #scientific(calc.pow(10.0, c.facts.at("log10 n at r=1, d=50"))) points.
 ]
