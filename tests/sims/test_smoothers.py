@@ -216,3 +216,19 @@ def test_narrow_types_and_empty_shapes(smoother):
 def test_bad_input(smoother, change, message):
     with pytest.raises(ValueError, match=message):
         smoother(**{"X": [0, 1, 2], "y": [5, 6, 7], "Q": [1], "h": 1} | change)
+
+
+@both
+@each_kernel
+@pytest.mark.parametrize("h", [0.003, 0.02, 0.1, 3, 1e120])
+@pytest.mark.parametrize("ties", [False, True])
+def test_whole_leaves_are_as_accurate_as_single_points(smoother, kernel, h, ties):
+    rng = np.random.default_rng(6)
+    X, y = rng.beta(1, 3, size=(6000, 1)), rng.normal(size=6000)
+    if ties:
+        X = np.round(X * 512) / 512
+    Q = np.sort(rng.uniform(-min(h, 1) / 4, 0.1, size=(1000, 1)), axis=0)
+    # Too few queries to sort for, so these take the points singly.
+    assert_allclose(
+        smoother(X, y, Q, h, kernel)[::200], smoother(X, y, Q[::200], h, kernel), rtol=0, atol=1e-13
+    )

@@ -1,0 +1,106 @@
+"""The steps of a local fit that act on one tile: the points [start, start + count) of X.
+
+`sums` is a tile that holds Σ w z (z, y)′ row by row, with z as in `localfit`.
+"""
+
+from coverhart.sims import simd
+from coverhart.sims.inputs import Floats
+from coverhart.sims.jit import inlined
+from coverhart.sims.polynomials import exp2
+from coverhart.sims.simd import Vector
+from coverhart.sims.tiles import LANES, add, at, put, row
+
+GAUSSIAN, EPANECHNIKOV, BOX = range(3)
+
+
+@inlined
+def move_center(
+    X: Floats, start: int, count: int, tile: Floats, nearest: Floats, center: Floats
+) -> None:
+    """Give each lane that has a nearer point in this tile that point as its center."""
+    best, winner = row(nearest, 0), simd.splat(-1, LANES)
+    for j in range(count):
+        winner = simd.where(row(tile, j) < best, j, winner)
+        best = simd.minimum(best, row(tile, j))
+    lanes, width = simd.bits(winner >= 0), X.shape[1]
+    while lanes:
+        lane = simd.lowest_bit(lanes)
+        lanes &= lanes - 1
+        source = (start + simd.lane(winner, lane)) * width
+        for a in range(width):
+            center[a * LANES + lane] = at(X, source + a)
+
+
+@inlined
+def weigh(
+    y: Floats,
+    start: int,
+    count: int,
+    shape: int,
+    h: float,
+    rate: float,
+    nearest: Vector,
+    terms: int,
+    tile: Floats,
+    sums: Floats,
+) -> None:
+    """Turn a tile of squared distances into weights, and add up Σ w and Σ w y."""
+    mass = moment = simd.splat(0.0, LANES)
+    for j in range(count):
+        if shape == GAUSSIAN:
+            w = exp2(row(tile, j) - nearest, rate)
+        elif shape == EPANECHNIKOV:
+            w = simd.maximum(h * h - row(tile, j), 0.0) * (1 / (h * h))
+        else:
+            w = simd.where(row(tile, j) <= h * h, simd.splat(1.0, LANES), 0.0)
+        put(tile, j, w)
+        mass += w
+        moment = simd.fma(w, at(y, start + j), moment)
+    add(sums, 0, mass)
+    add(sums, terms, moment)
+
+
+@inlined
+def add_moments(
+    X: Floats,
+    y: Floats,
+    start: int,
+    count: int,
+    center: Floats,
+    tile: Floats,
+    spare: Floats,
+    sums: Floats,
+) -> None:
+    """Add to the upper triangle of Σ w z (z, y)′."""
+    d, zero = X.shape[1], simd.splat(0.0, LANES)
+    for a in range(d):
+        ca, sa, saa, say = row(center, a), zero, zero, zero
+        for j in range(count):
+            t = at(X, (start + j) * d + a) - ca
+            u = row(tile, j) * t
+            put(spare, j, u)
+            sa, saa, say = sa + u, simd.fma(u, t, saa), simd.fma(u, at(y, start + j), say)
+        entries = (a + 1) * (d + 2) + 1
+        add(sums, a + 1, sa)
+        add(sums, entries + a, saa)
+        add(sums, entries + d, say)
+        for b in range(a + 1, d, 2):
+            c = min(b + 1, d - 1)
+            cb, cc, sab, sac = row(center, b), row(center, c), zero, zero
+            for j in range(count):
+                sab = simd.fma(row(spare, j), at(X, (start + j) * d + b) - cb, sab)
+                sac = simd.fma(row(spare, j), at(X, (start + j) * d + c) - cc, sac)
+            add(sums, entries + b, sab)
+            add(sums, entries + c, sac if c > b else zero)
+
+
+@inlined
+def equivalent_weights(
+    X: Floats, start: int, count: int, center: Floats, g: Floats, terms: int, tile: Floats
+) -> None:
+    """Turn each weight w into w g·z, the share of its point's response in the fit."""
+    for j in range(count):
+        share, offset = row(g, 0), (start + j) * X.shape[1]
+        for a in range(terms - 1):
+            share = simd.fma(row(g, a + 1), at(X, offset + a) - row(center, a), share)
+        put(tile, j, row(tile, j) * share)
