@@ -6,10 +6,11 @@ import numpy as np
 
 from coverhart.sims.inputs import Floats, Seed, one_of, whole
 from coverhart.sims.jit import kernel
-from coverhart.sims.norms import MAX_NORM, fill_ball_powers, fill_cube_powers, root
-from coverhart.sims.ranks import BLOCK, select
-from coverhart.sims.screening import EDGE, fill_kth_norms, key_slack
-from coverhart.sims.simd import fma, splat, sqrt
+from coverhart.sims.norms import MAX_NORM, fill_ball_powers, fill_cube_powers
+from coverhart.sims.origin import fill_kth_powers, fill_least_powers
+from coverhart.sims.ranks import BLOCK, PLACES
+from coverhart.sims.screening import EDGE, NORMALIZED, describe
+from coverhart.sims.simd import fma, largest, load, maximum, minimum, smallest, splat, sqrt, where
 from coverhart.sims.streams import (
     LANES,
     Stream,
@@ -22,6 +23,7 @@ from coverhart.sims.streams import (
 
 _MAX_D = 10**5
 _BATCH = 2048
+_ABREAST = 4096  # coordinates in a sample, below which its fixed costs outweigh its draws
 
 
 def nn_distances(
@@ -43,16 +45,28 @@ def nn_distances(
     n, d, norm, round_ = _checked(n, d, p, region, fewest=1)
     k = whole("k", k, high=min(n, 10**6))
     out = allocate("this many samples", whole("samples", samples))
-    batch = BLOCK * math.ceil(min(n, 2**20 / d if k > 1 else min(_BATCH, 2**14 / d)) / BLOCK)
+    space = describe(d, norm, round_)
+    tries = n / space.share + (64 + 4 * math.sqrt(n) if space.share < 1 else 0)
+    abreast = k == 1 and n * d <= _ABREAST and space.method != NORMALIZED
+    if abreast:
+        batch = math.ceil(min(tries, 2**11 / (d + 2)))
+    else:
+        # One batch is best when k > 1, if it fits the cache. Small ones reject points sooner.
+        room = min(max(_BATCH, 16 * k), (2**20 if k > 1 else 2**14) / d)
+        batch = BLOCK * math.ceil(min(tries, room) / BLOCK)
 
     def fill(stream: Stream, start: int, stop: int) -> None:
-        if round_:
-            _fill_ball_norms(stream, out[start:stop], n, d, k, norm)
+        part = out[start:stop]
+        if abreast:
+            fill_least_powers(stream, part, n, space, batch)
         else:
-            fill_kth_norms(stream, out[start:stop], n, d, k, norm, batch, key_slack(d, norm))
-            out[start:stop] *= (0.5 if region == "cube" else 1.0) / EDGE
+            fill_kth_powers(stream, part, n, k, space, batch)
+        if norm == 2:
+            np.sqrt(part, out=part)
+        part *= (0.5 if region == "cube" else 1.0) / EDGE
 
-    run_chunks(fill, len(out), 2**24 / ((n + BLOCK + 8 * k) * d), seed, workers)
+    step = 2**24 / ((tries + 16 * k) * (d + 1))
+    run_chunks(fill, len(out), step // BLOCK * BLOCK or step, seed, workers)
     return out
 
 
@@ -99,35 +113,21 @@ def _checked(n: int, d: int, p: float, region: str, fewest: int) -> tuple[int, i
 
 
 @kernel
-def _fill_ball_norms(stream: Stream, out: Floats, n: int, d: int, k: int, p: int) -> None:
-    powers, pool = np.empty(_BATCH), np.empty(2 * k + _BATCH)
-    for sample in range(len(out)):
-        pooled, bound = 0, math.inf
-        for start in range(0, n, _BATCH):
-            count = min(_BATCH, n - start)
-            fill_ball_powers(stream, powers, count, d, p)
-            for i in range(count):
-                pool[pooled] = powers[i]
-                pooled += powers[i] < bound
-                if pooled == 2 * k:
-                    bound, pooled = select(pool, pooled, k), k
-        out[sample] = root(select(pool, pooled, k), p)
-
-
-@kernel
 def _fill_contrasts(stream: Stream, out: Floats, n: int, d: int, p: int, round_: bool) -> None:
     powers = np.empty(_BATCH)
     for sample in range(len(out)):
-        least, most = math.inf, 0.0
+        least, most = splat(math.inf, LANES), splat(0.0, LANES)
         for start in range(0, n, _BATCH):
             count = min(_BATCH, n - start)
             if round_:
-                fill_ball_powers(stream, powers, count, d, p)
+                fill_ball_powers(stream, powers, 0, count, d, p)
             else:
                 fill_cube_powers(stream, powers, count, d, p)
-            for i in range(count):
-                least, most = min(least, powers[i]), max(most, powers[i])
-        out[sample] = root(most / least, p) - 1
+            for i in range(0, count, LANES):
+                drawn = where(load(PLACES, 0, LANES) < count - i, load(powers, i, LANES), powers[0])
+                least, most = minimum(least, drawn), maximum(most, drawn)
+        ratio = largest(most) / smallest(least)
+        out[sample] = (math.sqrt(ratio) if p == 2 else ratio) - 1
 
 
 @kernel

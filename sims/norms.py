@@ -4,8 +4,6 @@ A norm is carried as its power: the sum of |x_j|^p, or the largest |x_j| for l�
 it and are never drawn, so "the cube" here is [0, 1)^d. Kernels take p as 1, 2 or `MAX_NORM`.
 """
 
-import math
-
 from coverhart.sims.inputs import Floats
 from coverhart.sims.jit import inlined, kernel
 from coverhart.sims.series import log
@@ -31,11 +29,6 @@ def extend(power: Vector, x: Vector, p: int) -> Vector:
     if p == 2:
         return fma(x, x, power)
     return power + x if p == 1 else maximum(power, x)
-
-
-@inlined
-def root(power: float, p: int) -> float:
-    return math.sqrt(power) if p == 2 else power
 
 
 @kernel
@@ -65,8 +58,8 @@ def _exponentials(rng: Registers, count: int) -> tuple[Registers, Vector]:
 
 
 @kernel
-def fill_ball_powers(stream: Stream, out: Floats, count: int, d: int, p: int) -> None:
-    """Draw `count` points of the unit l1 or l2 ball, rounded up to a multiple of LANES.
+def fill_ball_powers(stream: Stream, out: Floats, first: int, count: int, d: int, p: int) -> None:
+    """Draw `count` points of the unit l1 or l2 ball into out[first:], in whole vectors.
 
     If the g_j have density proportional to exp(−|g|^p) and e is a standard exponential, then
     g / (Σ|g_j|^p + e)^(1/p) is uniform in the ball. For l1 each |g_j| is an exponential. For l2 the
@@ -80,5 +73,5 @@ def fill_ball_powers(stream: Stream, out: Floats, count: int, d: int, p: int) ->
             rng, normal, _ = next_normals(rng)
             power = fma(0.5 * normal, normal, power)
         rng, u = next_positive_uniforms(rng)
-        store(out, i, power / (power - log(u)))
+        store(out, first + i, power / (power - log(u)))
     suspend(rng, stream)

@@ -5,16 +5,17 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats
-from coverhart.sims.jit import inlined
 from coverhart.sims.simd import bits, count_bits, load
 
 Keys: TypeAlias = NDArray[np.float32]
 
 BLOCK = 64
+PLACES = np.arange(BLOCK, dtype=np.int32)
 
 
-@inlined
+@borrowing
 def bracket(
     keys: Keys, size: int, k: int, low: float, high: float, width: float
 ) -> tuple[float, float]:
@@ -35,7 +36,7 @@ def bracket(
     return low, high
 
 
-@inlined
+@borrowing
 def select(values: Floats, size: int, k: int) -> float:
     """Move the k smallest of values[:size] to the front, and return the k-th.
 

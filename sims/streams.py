@@ -17,6 +17,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats, Seed, require_memory, whole
 from coverhart.sims.jit import inlined, kernel
 from coverhart.sims.series import cosine_and_sine, log
@@ -120,7 +121,7 @@ def next_normals(rng: Registers) -> tuple[Registers, Vector, Vector]:
     return rng, radius * where(swap, sine, cosine), radius * where(swap, cosine, sine)
 
 
-@inlined
+@borrowing
 def store_clipped(out: NDArray[Any], offset: int, values: Vector) -> None:
     """Store those of LANES values that fall inside a flat array."""
     if offset + LANES <= len(out):

@@ -1,0 +1,178 @@
+import dataclasses
+import math
+import pickle
+import threading
+import time
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from coverhart import sims
+
+MEANS = np.array([[0, 0], [1, 0.5], [-1, 2], [9, 9]])
+COVARIANCES = np.array([[[1, 0.8], [0.8, 1]], [[2, -0.5], [-0.5, 0.3]], np.eye(2), np.eye(2)])
+LABELS, WEIGHTS = np.array([0, 2, 1, 0]), np.array([3, 2, 1, 0])
+
+
+def mixture_posterior(X, covariances):
+    joint = np.zeros((len(X), 3))
+    for mean, label, covariance, weight in zip(MEANS, LABELS, covariances, WEIGHTS, strict=True):
+        joint[:, label] += weight * stats.multivariate_normal(mean, covariance).pdf(X)
+    return joint / joint.sum(axis=1, keepdims=True)
+
+
+def gaussian_posterior(X):
+    one, zero = 0.3 * stats.norm.pdf(X[:, 0], 0.75), 0.7 * stats.norm.pdf(X[:, 0], -0.75)
+    return one / (one + zero)
+
+
+def uniforms(rng, size):
+    return rng.random(size)
+
+
+PROBLEMS = [
+    (sims.Triangular(), lambda X: X[:, 0]),
+    (sims.HalfLine(0.1), lambda X: np.where(X[:, 0] > 0.5, 0.9, 0.1)),
+    (sims.ConstantNoise(0.2), lambda X: np.where(X[:, 0] > 0.5, 0.8, 0.2)),
+    (sims.ConstantNoise(0.3, 4, 2), lambda X: 0.1 + 0.6 * np.eye(4)[(4 * X[:, 0]).astype(int)]),
+    (sims.Checkerboard(3, 4, 0.2), lambda X: 0.2 + 0.6 * (np.floor(4 * X).sum(axis=1) % 2)),
+    (sims.CosineTorus(3, 0.5, axis=1), lambda X: 0.5 + 0.5 * np.cos(2 * np.pi * X[:, 1])),
+    (sims.TwoGaussians(3, 1.5, 0.3), gaussian_posterior),
+    (sims.Radial(5, 0.1), lambda X: 0.1 + 0.8 * ((X**2).sum(axis=1) > stats.chi2(5).median())),
+    (sims.CustomProblem(uniforms, np.square), lambda X: X[:, 0] ** 2),
+    *(
+        (
+            sims.GaussianMixture(MEANS, LABELS, given, WEIGHTS),
+            lambda X, c=c: mixture_posterior(X, c),
+        )
+        for given, c in [
+            (COVARIANCES, COVARIANCES),
+            (COVARIANCES[1], [COVARIANCES[1]] * 4),
+            (0.3, [0.3] * 4),
+        ]
+    ),
+]
+each_problem = pytest.mark.parametrize(
+    ("problem", "eta"), PROBLEMS, ids=[type(problem).__name__ for problem, _ in PROBLEMS]
+)
+
+
+@each_problem
+def test_posteriors_match_their_definitions(problem, eta):
+    X, _ = problem.sample(301)
+    expected = eta(X) if problem.classes > 2 else np.column_stack([1 - eta(X), eta(X)])
+    np.testing.assert_allclose(problem.posterior(X), expected, atol=1e-13)
+    assert problem.posterior(X[:0]).shape == (0, problem.classes)
+
+
+@each_problem
+def test_labels_follow_the_posterior(problem, eta):
+    X, y = problem.sample(50_000)
+    table = problem.posterior(X)
+    residuals = np.eye(problem.classes)[y] - table
+    for feature in [np.ones(len(X)), *X.T, *table.T]:
+        terms = residuals * feature[:, None]
+        assert (np.abs(terms.sum(axis=0)) < 5 * np.linalg.norm(terms, axis=0)).all()
+
+
+@each_problem
+def test_problems_are_frozen_and_survive_pickling(problem, eta):
+    copy = pickle.loads(pickle.dumps(problem))
+    for ours, theirs in zip(problem.sample(20, seed=3), copy.sample(20, seed=3), strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        problem.d = 7
+
+
+def test_each_component_has_its_weight_mean_and_covariance():
+    X, y = sims.GaussianMixture(MEANS, LABELS, COVARIANCES, WEIGHTS).sample(200_000)
+    for i in range(3):
+        members = X[y == LABELS[i]]
+        assert len(members) / len(X) == pytest.approx(WEIGHTS[i] / 6, abs=0.006)
+        np.testing.assert_allclose(members.mean(axis=0), MEANS[i], atol=0.03)
+        np.testing.assert_allclose(np.cov(members.T), COVARIANCES[i], atol=0.055)
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_random_mixtures_follow_the_recipe(classes):
+    mixtures = [sims.GaussianMixture.random(seed, classes) for seed in range(300)]
+    means = np.array([[mix.means[mix.labels == c] for mix in mixtures] for c in range(classes)])
+    centers = means.mean(axis=(1, 2))
+    np.testing.assert_allclose(means.std(axis=(1, 2)), 1, atol=0.07)
+    gaps = np.linalg.norm(centers - np.roll(centers, 1, axis=0), axis=1)
+    np.testing.assert_allclose(gaps, math.sqrt(2), atol=0.13)
+    if classes == 2:
+        np.testing.assert_allclose(centers, np.eye(2), atol=0.1)
+
+
+def test_posteriors_stay_right_where_densities_underflow():
+    for problem in sims.TwoGaussians(1, 2), sims.GaussianMixture([-1, 1], [0, 1], 1):
+        np.testing.assert_array_equal(problem.posterior([-1e4, 1e4]), np.eye(2))
+    assert (sims.TwoGaussians(1, 2, prior=1).posterior([-1e4]) == [0, 1]).all()
+
+
+def test_a_mixture_owns_its_arrays():
+    means = np.array([0.0, 1.0])
+    mixture = sims.GaussianMixture(means, [0, 1], 1)
+    means[0] = 5
+    assert mixture.means[0, 0] == 0
+
+
+def test_a_users_functions_are_never_called_from_two_threads_at_once():
+    busy = threading.Lock()
+
+    def exclusive(answer):
+        assert busy.acquire(blocking=False)
+        time.sleep(0.002)
+        busy.release()
+        return answer
+
+    problem = sims.CustomProblem(lambda rng, size: exclusive(rng.random(size)), exclusive)
+    assert len(problem.sample(400_000, workers=4)[0]) == 400_000
+
+
+def test_a_users_eta_may_overwrite_its_argument():
+    problem = sims.CustomProblem(uniforms, lambda x: np.multiply(x, 0, out=x))
+    assert problem.sample(10)[0].all()
+
+
+@pytest.mark.parametrize(
+    ("sampler", "eta", "message"),
+    [
+        (None, np.square, "must be functions"),
+        (lambda rng, size: rng.random((2, size)), np.square, "sampler.* must return"),
+        (lambda rng, size: rng.random(13), np.square, "sampler.* must return shape"),
+        (lambda rng, size: np.full(size, np.nan), np.square, "sampler.* must be finite"),
+        (lambda rng, size: np.full(size, 1e200), np.zeros_like, "must lie within"),
+        (uniforms, lambda x: np.where(x < 0.999, x, np.nan), "eta.* must be finite"),
+        (uniforms, lambda x: 0.5, "eta.* must return shape"),
+        (uniforms, lambda x: x - 0.5, "from 0 to 1"),
+        (uniforms, lambda x: np.column_stack([x, x, x]), "add up to 1"),
+    ],
+)
+def test_bad_user_functions_are_refused(sampler, eta, message):
+    with pytest.raises(ValueError, match=message):
+        sims.CustomProblem(sampler, eta).sample(20_000)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("TwoGaussians", (0, 1), "d must be"),
+        ("TwoGaussians", (2, 1, 1.5), "prior must be"),
+        ("HalfLine", (0.6,), "flip must be"),
+        ("ConstantNoise", (0.7, 3), "bayes must be"),
+        ("Checkerboard", (2, 3, 0.1), "cells must be even"),
+        ("CosineTorus", (2, 0.6), "a must be"),
+        ("CosineTorus", (2, 0.4, 2), "axis must be"),
+        ("GaussianMixture", ([0, 1], [0, 0.5], 1), "labels must be"),
+        ("GaussianMixture", ([0, 1], [0, 1], 1, [1, -1]), "weights must be"),
+        ("GaussianMixture", ([0, 1], [0, 1], [1, 1]), "covariances must be a variance"),
+        ("GaussianMixture", ([0, 1], [0, 1], 0), "positive definite"),
+        ("GaussianMixture", (np.eye(2), [0, 1], [[1, 2], [0, 4]]), "symmetric"),
+    ],
+)
+def test_bad_parameters_are_refused(name, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        getattr(sims, name)(*arguments)
