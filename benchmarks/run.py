@@ -40,6 +40,21 @@ def print_summary(timings: list[Timing]) -> None:
         )
 
 
+def print_scaling(timings: list[Timing]) -> None:
+    """What a second worker gains, on the jobs that are long enough to share."""
+    alone = {(t.group, t.label): t.seconds for t in timings if t.threads == 1 and t.seconds > 0.05}
+    gains: dict[str, list[float]] = defaultdict(list)
+    for timing in timings:
+        if timing.threads == 2 and (timing.group, timing.label) in alone:
+            gains[timing.group].append(alone[timing.group, timing.label] / timing.seconds)
+    if gains:
+        print("\n| Two workers against one | Jobs over 50 ms | Geometric mean | Worst |")
+        print("|---|--:|--:|--:|")
+    for group, ratios in gains.items():
+        mean = statistics.geometric_mean(ratios)
+        print(f"| {group} | {len(ratios)} | {mean:.2f}× | {min(ratios):.2f}× |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", default=SUITES, help=", ".join(SUITES))
@@ -57,6 +72,7 @@ def main() -> None:
                         timings.append(measure(case, threads))
                         print(describe(timings[-1]), flush=True)
     print_summary(timings)
+    print_scaling(timings)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ _ROUNDING = 8 * np.finfo(float).eps
 def moments(draws: Floats) -> Floats:
     """Summarize draws of shape (size, columns) as (5, columns). A NaN or inf draw spoils a mean."""
     summary = np.empty((5, draws.shape[1]))
-    _summarize(np.require(draws.T, np.float64, ["C", "W"]), summary)
+    numbers = draws.view(np.uint8) if draws.dtype == bool else draws  # bytes convert faster
+    _summarize(np.ascontiguousarray(numbers.T, float), summary)
     return summary
 
 

@@ -8,7 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,10 +77,7 @@ class Mean(Statistic):
         from coverhart.checks.moments import moments  # Numba is slow to import
 
         summary = moments(draws)
-        if not math.isfinite(summary.sum()):
-            finite_array("the sampler's draws", draws)
-            raise ValueError("the sampler's draws are too large to add up; rescale them")
-        return summary
+        return summary if math.isfinite(summary.sum()) else _refuse(draws)
 
     def merge(self, tallies: Sequence[Floats]) -> Floats:
         from coverhart.checks.moments import pooled
@@ -180,8 +177,8 @@ class NestedCount(Count):
 class Median(Statistic):
     """The median of independent draws, bracketed by order statistics.
 
-    The tally lists values and their counts. Only values in the pilot's window (low, high) are
-    kept; the rest count as -inf or inf, which can lengthen an interval but never shorten it.
+    Only draws inside the pilot's window (low, high) are kept. Those beyond it count as -inf or
+    inf, which can lengthen an interval but never shorten it.
     """
 
     name = "median"
@@ -193,51 +190,51 @@ class Median(Statistic):
         return 256
 
     def after_pilot(self, pilot: Floats) -> Statistic:
-        n = int(pilot[1].sum())
+        n = len(pilot) - 4
         reach = 5 * math.sqrt(n)  # ten standard errors of the median's rank
-        return Median(_ranked(pilot, n / 2 - reach), _ranked(pilot, n / 2 + reach))
+        return Median(*self._ranked(pilot, n / 2 - reach, n / 2 + reach))
 
     def tally(self, draws: NDArray[Any]) -> Floats:
+        from coverhart.checks.window import sift  # Numba is slow to import
+
         if draws.shape[1] != 1:
             raise ValueError(f"a median needs one number per draw, not {draws.shape[1]}")
-        x = finite_array("the sampler's draws", draws[:, 0])
-        kept = x >= self.low
-        below = len(x) - np.count_nonzero(kept)
-        kept &= x <= self.high
-        inside = x[kept]
-        tally = np.ones((2, len(inside) + 2))
-        tally[0, 2:] = inside
-        tally[:, :2] = (-np.inf, np.inf), (below, len(x) - below - len(inside))
-        return tally
+        tally = sift(draws[:, 0], self.low, self.high)
+        return _refuse(draws) if tally is None else tally
 
     def merge(self, tallies: Sequence[Floats]) -> Floats:
-        values, counts = np.concatenate(tallies, axis=1)
-        distinct, places = np.unique(values, return_inverse=True)
-        return np.array([distinct, np.bincount(places, counts)])
+        counts = np.sum([tally[:4] for tally in tallies], axis=0)
+        return np.concatenate([counts, *(tally[4:] for tally in tallies)])
 
     def estimate(self, tally: Floats, samples: int, target: Target) -> Estimate:
         j = intervals.median_lower_rank(samples, target.level)
-        ranks = (samples + 1) // 2, samples // 2 + 1
-        middle = sum(min(max(_ranked(tally, rank), self.low), self.high) / 2 for rank in ranks)
-        low, high = _ranked(tally, j), _ranked(tally, samples + 1 - j)
-        return Estimate(middle, min(low, self.high), max(high, self.low))
+        ranks = j, (samples + 1) // 2, samples // 2 + 1, samples + 1 - j
+        low, *middle, high = self._ranked(tally, *ranks)
+        value = sum(min(max(each, self.low), self.high) / 2 for each in middle)
+        return Estimate(value, min(low, self.high), max(high, self.low))
 
     def samples_needed(self, pilot: Floats, target: Target) -> float:
-        n = int(pilot[1].sum())
+        n = float(pilot[:4].sum()) + len(pilot) - 4
         reach = min(0.2 * n, n**0.75) if self == Median() else 2 * math.sqrt(n)
-        slope = (_ranked(pilot, n / 2 + reach) - _ranked(pilot, n / 2 - reach)) / (2 * reach / n)
+        lower, upper = self._ranked(pilot, n / 2 - reach, n / 2 + reach)
         # Allow for the pilot's own error, by four standard errors of the slope.
-        slope *= 1 + 4 / math.sqrt(2 * reach)
+        slope = (upper - lower) / (2 * reach / n) * (1 + 4 / math.sqrt(2 * reach))
         root = intervals.normal_quantile(target.level) * slope / (2 * target.half_width)
         return max(root * root, 1000)
 
+    def _ranked(self, tally: Floats, *ranks: float) -> list[float]:
+        """The draws of the given ranks, counted from 1."""
+        below, at_low, at_high, _ = tally[:4]
+        inside = np.sort(tally[4:])
 
-def _ranked(tally: Floats, rank: float) -> float:
-    """The draw of the given rank, counted from 1, in a merged median tally."""
-    values, cumulative = tally[0], tally[1].cumsum()
-    if not 1 <= rank <= cumulative[-1]:
-        return math.copysign(math.inf, rank - 1)
-    return float(values[np.searchsorted(cumulative, rank)])
+        def at(place: int) -> float:
+            if place < 0:
+                return self.low if place >= -at_low else -math.inf
+            if place >= len(inside):
+                return self.high if place < len(inside) + at_high else math.inf
+            return float(inside[place])
+
+        return [at(math.floor(rank - below - at_low) - 1) for rank in ranks]
 
 
 @dataclass(frozen=True)
@@ -269,6 +266,11 @@ class Distribution(Statistic):
 
 def _largest_step(target: Target) -> float:
     return float(np.diff(target.cdf, prepend=0, append=1).max())
+
+
+def _refuse(draws: NDArray[Any]) -> NoReturn:
+    finite_array("the sampler's draws", draws)
+    raise ValueError("the sampler's draws are too large to add up; rescale them")
 
 
 NAMED: dict[str, Statistic] = {"mean": Mean(), "proportion": Proportion(), "median": Median()}

@@ -5,10 +5,12 @@ Everything reaches Typst as JSON data, so a user's text is never read as markup.
 
 import base64
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
+from xml.etree import ElementTree
 
 import typst
 
@@ -52,7 +54,8 @@ def documents(
         ignore_system_fonts=bundled_only,
         sys_inputs=inputs,
     )
-    return {"report.pdf": _compile(compiler, "pdf"), "report.html": _compile(compiler, "html")}
+    page = re.sub(r"<math\b.*?</math>", _snug_brackets, _compile(compiler, "html").decode())
+    return {"report.pdf": _compile(compiler, "pdf"), "report.html": page.encode()}
 
 
 def font_faces(*names: str) -> str:
@@ -76,6 +79,17 @@ def _compile(compiler: typst.Compiler, kind: Literal["pdf", "html"]) -> bytes:
         raise RuntimeError("\n".join(lost))
     assert isinstance(document, bytes)
     return document
+
+
+def _snug_brackets(formula: re.Match[str]) -> str:
+    """Chromium pads every bracket that may stretch, so fix those with nothing tall inside."""
+    root = ElementTree.fromstring(formula[0])
+    for row in (root, *root.iter("mrow")):
+        if not any(part.tag in ("mfrac", "munder", "munderover", "mtable") for part in row.iter()):
+            for bracket in row.findall("mo"):
+                if bracket.text in tuple("()[]{}|‖⌈⌉"):
+                    bracket.set("stretchy", "false")
+    return ElementTree.tostring(root, "unicode", method="html")
 
 
 def _claim(
@@ -115,6 +129,7 @@ def _row(row: Result) -> dict[str, Any]:
         **{name: summary.typeset(row.show(value)) for name, value in numbers.items()},
         "value": numbers,
         "case": summary.case_name(row.params),
+        "reach": summary.typeset(f"{max(abs(end - row.estimate) for end in row.interval):.2g}"),
         "interval": f"[{low}, {high}]",
         "tolerance": summary.tolerances([row]),
         "samples": summary.count(row.samples),
@@ -127,12 +142,14 @@ def _group(rows: Sequence[Result]) -> dict[str, Any]:
     misses = [abs(row.estimate - row.predicted) / row.tolerance for row in rows]
     # A truth is tested by its worst miss, a rival or a bound by its nearest.
     miss = max(misses) if (first.expected, first.relation) == ("confirmed", "==") else min(misses)
-    shared, own = summary.cases(rows)
+    varying = summary.varying(rows)
+    cases = (", ".join(summary.value(r.params.get(name, "–")) for name in varying) for r in rows)
     return {
         **{name: getattr(first, name) for name in ("experiment", "label", "expected", "nature")},
         "tolerance": summary.tolerances(rows),
         "miss": f"{miss:.2f}" if miss < 10 else f"{miss:.0f}" if miss < 1000 else "> 999",
-        "shared": shared,
+        "shared": summary.cases(rows)[0],
+        "varying": ", ".join(varying),
         "sign": summary.SIGNS[first.relation],
-        "rows": [_row(row) | {"own": case} for row, case in zip(rows, own, strict=True)],
+        "rows": [_row(row) | {"own": case} for row, case in zip(rows, cases, strict=True)],
     }

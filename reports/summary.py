@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from coverhart.checks.results import Params, Result, describe
+from coverhart.checks.results import Params, Result
 
 Key = TypeVar("Key")
 
@@ -100,4 +100,10 @@ def cases(rows: Sequence[Result]) -> tuple[str, list[str]]:
 
 
 def case_name(params: Params) -> str:
-    return describe({name: "∞" if value == "inf" else value for name, value in params.items()})
+    return ", ".join(f"{name} = {value(each)}" for name, each in params.items())
+
+
+def value(parameter: float | str) -> str:
+    if isinstance(parameter, float):
+        return typeset(f"{parameter:.6g}")
+    return "∞" if parameter == "inf" else str(parameter)

@@ -55,7 +55,7 @@
 
 #styled("div", "tiles", _ => block(above: 16pt, below: 14pt, grid(columns: (auto, 1fr) * 3 + (auto,), ..tiles.intersperse([]))), tiles.join())
 
-#scoreboard
+#styled("div", "scoreboard", it => it, scoreboard)
 
 #styled("p", "colophon", it => block(sans(size: 7.4pt, fill: muted, it)))[
   Seed #data.seed, #data.effort effort.
@@ -74,7 +74,8 @@
 
 = Appendix: every check <appendix>
 
-Rivals that were refuted are left out here. `results.csv` has them, and each check's sample size.
+The column ± gives the distance from the estimate to the farther end of its interval. Rivals that
+were refuted are left out here. `results.csv` has them, and each check's sample size.
 
 #context if target() == "html" {
   for c in data.claims { html.elem("details", html.elem("summary", c.title) + every-check(c)) }

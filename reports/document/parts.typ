@@ -107,7 +107,11 @@
     ))
   } else {
     set par(justify: false, leading: 0.5em)
-    show: sans.with(size: size, number-width: "tabular", hyphenate: false)
+    show: sans.with(size: size, hyphenate: false)
+    show table.cell: it => {
+      set text(number-width: "tabular") if aligns.at(it.x) == "r"
+      it
+    }
     table(
       columns: columns,
       align: aligns.clusters().map(a => if a == "r" { right } else { left }),

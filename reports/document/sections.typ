@@ -53,24 +53,24 @@
 #let every-check(c) = listing(
   (1fr, auto, auto, auto, auto),
   "lrrrl",
-  ([Case], [Predicted], [Estimate], [Interval], [Verdict]),
+  ([Case], [Predicted], [Estimate], [±], [Verdict]),
   c.groups
     // A rival that fell as it should is counted in the claim's own table.
     .filter(g => g.expected == "confirmed" or g.rows.any(r => r.verdict != "refuted"))
     .map(g => (
       spanning[#c.titles.at(g.experiment): #if g.expected == "refuted" [the rival] #g.label#if (
         g.shared != ""
-      ) [ (#g.shared)]],
+      ) [ (#g.shared)]#if g.varying != "" [, by #g.varying]],
       ..g.rows.map(r => (
         r.own,
         g.sign + r.predicted,
         r.estimate,
-        r.interval,
+        r.reach,
         badge(r.verdict, r.verdict == r.expected),
       )),
     ))
     .flatten(),
-  size: 5.9pt,
+  size: 6.5pt,
   pad: (x: 2pt, y: 1.8pt),
 )
 

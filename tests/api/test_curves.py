@@ -35,7 +35,7 @@ def test_losses_that_never_vary_still_get_an_interval():
     curve = risk_curve(sims.ConstantNoise(0.3, classes=3), n=5, tolerance=0.005)
     assert holds(curve.bayes, 0.3)
     assert holds(curve.limits[1], theory.cover_hart_upper(0.3, 3))
-    separable = sims.CustomProblem(lambda rng, size: rng.random(size), lambda X: np.round(X[:, 0]))
+    separable = sims.CustomProblem(lambda rng, size: rng.random(size), np.round)
     assert holds(risk_curve(separable, n=5, tolerance=0.005).bayes, 0)
 
 

@@ -55,8 +55,10 @@ class Workbench:
         return self.calls()
 
     def spawn(self, *command):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        self.processes.append(subprocess.Popen(list(map(str, command)), cwd=self.folder, **pipes))
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        # A test run in the background ignores Ctrl-C, and its children would inherit that.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        self.processes.append(subprocess.Popen(list(map(str, command)), cwd=self.folder, **options))
         return self.processes[-1]
 
     def start(self, *options):

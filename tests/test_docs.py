@@ -1,0 +1,59 @@
+"""The manual's examples run, its links lead somewhere, and it names all that is public."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from commands import ROOT
+from commands import coverhart as command
+
+import coverhart
+from coverhart.checks import claims
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return {page.name: found for page in PAGES if (found := pattern.findall(page.read_text()))}
+
+
+@pytest.mark.parametrize("page", blocks("python"))
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for block in blocks("python")[page]:
+        names = {}
+        exec(compile(block, page, "exec"), names)
+        for name, function in names.items():
+            if name.startswith("test_"):
+                function()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        line
+        for found in blocks("sh").values()
+        for line in "".join(found).splitlines()
+        if line.startswith(("coverhart check", "coverhart list", "coverhart reproduce --only"))
+    ],
+)
+def test_shell_examples(line, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    run = command(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
+    assert run.returncode == 0, run.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_claim_and_function_is_listed():
+    listed = (ROOT / "docs/claims.md").read_text()
+    assert [name for name in claims.names() if f"`{name}`" not in listed] == []
+    words = set(re.findall(r"\w+", (ROOT / "docs/api.md").read_text()))
+    public = {*coverhart.__all__, *coverhart.sims.__all__, *coverhart.theory.__all__}
+    assert public - words == set()
