@@ -43,10 +43,10 @@ def cube_occupied(
 ) -> int:
     """Count how many of `samples` sets of n uniform points have at least one in [0, r]^d.
 
-    Limits: d ≤ 1e6 and n·d ≤ 5e10, which keep one set under a second.
+    Limits: d ≤ 1e6 and n·d ≤ 1e10, which keep one set under a second.
     """
     r, d = real("r", r, 0, 1), whole("d", d, high=_MAX_D)
-    n, samples = whole(f"n (at d = {d})", n, high=5 * 10**10 // d), whole("samples", samples)
+    n, samples = whole(f"n (at d = {d})", n, high=10**10 // d), whole("samples", samples)
     last = math.ceil(r * 2**53) - 1  # the largest 53-bit coordinate below r
     depth = d if r == 1 else min(d, 1 + 8 / (1 - r))  # coordinates drawn before a block is empty
     # Large sets fill the lanes with their own points. Small ones lie side by side, one to a bit.

@@ -21,7 +21,7 @@ from coverhart.sims.streams import (
     store_clipped,
 )
 
-_MAX_D = 10**5
+_MAX_D = 10**4
 _BATCH = 2048
 _ABREAST = 4096  # coordinates in a sample, below which its fixed costs outweigh its draws
 
@@ -40,10 +40,11 @@ def nn_distances(
     """The l_p distance from the origin to the k-th nearest of n uniform points: shape (samples,).
 
     `region` is "cube", for [−½, ½]^d, or "ball", for the unit ball of the same l_p; p is 1, 2 or
-    `math.inf`. Limits: d ≤ 1e5, k ≤ 1e6 and n·d ≤ 1e9, which keep one sample under a second.
+    `math.inf`. Limits: d ≤ 1e4, n·d ≤ 1e9, k ≤ 1e6 and k·d ≤ 2e8, which keep one sample under
+    a second.
     """
     n, d, norm, round_ = _checked(n, d, p, region, fewest=1)
-    k = whole("k", k, high=min(n, 10**6))
+    k = whole("k", k, high=min(n, 10**6, 2 * 10**8 // d))
     out = allocate("this many samples", whole("samples", samples))
     space = describe(d, norm, round_)
     tries = n / space.share + (64 + 4 * math.sqrt(n) if space.share < 1 else 0)
@@ -52,7 +53,7 @@ def nn_distances(
         batch = math.ceil(min(tries, 2**11 / (d + 2)))
     else:
         # One batch is best when k > 1, if it fits the cache. Small ones reject points sooner.
-        room = min(max(_BATCH, 16 * k), (2**20 if k > 1 else 2**14) / d)
+        room = min(max(_BATCH, k * max(d, 16)), (2**20 if k > 1 else 2**14) / d)
         batch = BLOCK * math.ceil(min(tries, room) / BLOCK)
 
     def fill(stream: Stream, start: int, stop: int) -> None:
@@ -95,7 +96,7 @@ def distance_contrasts(
 
 
 def pair_distances(d: int, samples: int, *, seed: Seed = 0, workers: int | None = None) -> Floats:
-    """The l2 distance between two uniform points of the unit cube: shape (samples,). d ≤ 1e5."""
+    """The l2 distance between two uniform points of the unit cube: shape (samples,). d ≤ 1e4."""
     d = whole("d", d, high=_MAX_D)
     out = allocate("this many samples", whole("samples", samples))
     step = LANES * math.ceil(2**17 / (d + 2))

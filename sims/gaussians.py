@@ -11,6 +11,7 @@ from coverhart.sims.inputs import Floats, Integers, Seed, finite_array, points, 
 from coverhart.sims.jit import kernel
 from coverhart.sims.population import MAX_CLASSES, MAX_COORDINATE, MAX_D, Problem
 from coverhart.sims.streams import Stream, draw_normals, draw_uniforms, normals
+from coverhart.sims.threads import spans
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class GaussianMixture(Problem):
     weights: Floats
     if TYPE_CHECKING:
         _factors: Floats
+        _inverses: Floats
 
     def __init__(
         self,
@@ -95,7 +97,9 @@ class GaussianMixture(Problem):
             raise ValueError(f"weights must be {m} numbers of at least 0, not all of them 0")
         if np.abs(centers).max() > MAX_COORDINATE:
             raise ValueError(f"means must lie within ±{MAX_COORDINATE:g}")
-        self._settle(d=d, classes=max(2, int(names.max()) + 1), _factors=_factors(spread, m, d))
+        factors = _factors(spread, m, d)
+        self._settle(d=d, classes=max(2, int(names.max()) + 1))
+        self._settle(_factors=factors, _inverses=np.linalg.inv(factors))
         self._settle(means=centers.copy(), labels=names.astype(np.int64))
         self._settle(covariances=spread.copy(), weights=shares / shares.sum())
         for array in self.means, self.labels, self.covariances, self.weights:
@@ -116,27 +120,36 @@ class GaussianMixture(Problem):
         return cls(centers + normals(centers.shape, seed=seed), labels, 0.2)
 
     def chances(self, X: Floats) -> Floats:
-        columns, joint = X.T.copy(), np.zeros((self.classes, len(X)))
-        peak = np.full(len(X), -np.finfo(float).max)  # densities are kept relative to the largest
-        for i in np.flatnonzero(self.weights):
-            factor, z = self._factors[i % len(self._factors)], columns - self.means[i, :, None]
-            z = z / factor if factor.size == 1 else np.linalg.inv(factor) @ z
-            level = math.log(self.weights[i]) - np.log(factor.diagonal()).sum()
-            log_density = level - 0.5 * np.einsum("ji,ji->i", z, z)
-            higher = np.maximum(peak, log_density)
-            joint *= np.exp(peak - higher)
-            joint[self.labels[i]] += np.exp(log_density - higher)
-            peak = higher
-        return np.ascontiguousarray((joint[1:] / joint.sum(axis=0)).T)
+        with np.errstate(divide="ignore"):  # a weight may be 0
+            levels = np.log(self.weights) - np.log(self._factors.diagonal(0, 1, 2)).sum(axis=1)
+        members = 1.0 * (self.labels == np.arange(1, self.classes)[:, None])
+        table = np.empty((len(X), self.classes - 1))
+        for start, stop in spans(len(X), 64 + 2**16 // self.means.size):
+            z = X[start:stop].T.copy() - self.means[..., None]
+            z = z * self._inverses if self._inverses.shape[1] == 1 else self._inverses @ z
+            joint = levels[:, None] - 0.5 * np.einsum("cji,cji->ci", z, z)
+            joint = np.exp(joint - joint.max(axis=0))
+            table[start:stop] = (members @ joint / joint.sum(axis=0)).T
+        return table
 
     def draw_points(self, stream: Stream, size: int) -> Floats:
         return self.draw(stream, size)[0]
 
     def draw(self, stream: Stream, size: int) -> tuple[Floats, Integers]:
         X, components = draw_normals(stream, size, self.d), np.empty(size, np.int64)
-        edges, u = self.weights.cumsum(), draw_uniforms(stream, size)
-        _mix(X, u, edges / edges[-1], self.means.copy(), self._factors, components)
-        return X, self.labels[components]
+        edges = self.weights.cumsum()
+        _pick_components(draw_uniforms(stream, size), edges / edges[-1], components)
+        scale = 1.0
+        if self._factors.size == 1:
+            scale = self._factors.item()
+        elif len(self._factors) == 1:
+            X = X @ self._factors[0].T
+        else:
+            for c, factor in enumerate(self._factors):
+                rows = np.flatnonzero(components == c)
+                X[rows] = X.take(rows, axis=0) @ factor.T
+        _shift(X, scale, self.means.copy(), components)  # kernels take writable arrays only
+        return X, self.labels.take(components)
 
 
 def _factors(covariances: Floats, m: int, d: int) -> Floats:
@@ -167,24 +180,19 @@ def _separate(X: Floats, u: Floats, prior: float, delta: float, y: Integers) -> 
 
 
 @kernel
-def _mix(
-    X: Floats, u: Floats, edges: Floats, means: Floats, factors: Floats, components: Integers
-) -> None:
-    """Choose a component for each row of standard normals, and move the row into it."""
+def _pick_components(u: Floats, edges: Floats, components: Integers) -> None:
+    """Count the edges at or below each uniform. Bisecting them all in step needs no branches."""
     components[:] = 0
-    for c in range(len(edges) - 1):
-        edge = edges[c]
+    width = len(edges)
+    while width > 1:
+        half = width // 2
         for i in range(len(u)):
-            components[i] += u[i] >= edge
-    for i in range(len(u)):
-        c = np.uint64(components[i])
-        own = c if len(factors) > 1 else np.uint64(0)
-        if factors.shape[1] == 1:
-            for j in range(X.shape[1]):
-                X[i, j] = means[c, j] + factors[own, 0, 0] * X[i, j]
-            continue
-        for j in range(X.shape[1] - 1, -1, -1):  # last first, since the factor is triangular
-            total = 0.0
-            for t in range(j + 1):
-                total += factors[own, j, t] * X[i, t]
-            X[i, j] = means[c, j] + total
+            components[i] += half * (edges[np.uint64(components[i] + half - 1)] <= u[i])
+        width -= half
+
+
+@kernel
+def _shift(X: Floats, scale: float, means: Floats, components: Integers) -> None:
+    for i in range(len(X)):
+        for j in range(X.shape[1]):
+            X[i, j] = scale * X[i, j] + means[np.uint64(components[i]), j]

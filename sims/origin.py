@@ -72,7 +72,7 @@ def fill_kth_powers(stream: Stream, out: Floats, n: int, k: int, space: Space, b
                     store(powers, size, load(powers, size, BLOCK) * space.largest)
                     block = convert(load(powers, size, BLOCK), np.float32)
                 else:
-                    limit = math.inf if space.method == REJECTED else bound + slack
+                    limit = math.inf if alone or space.method == REJECTED else bound + slack
                     rng, block = draw_keys(rng, points, size, space, limit)
                     if space.method == REJECTED:
                         rng, block = cut_to_ball(rng, points, size, space, block)

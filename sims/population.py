@@ -49,13 +49,13 @@ class Problem(ABC):
         require_memory("this posterior", 8 * len(X) * self.classes)
         table = np.empty((len(X), self.classes))
         for start, stop in spans(len(X), self._rows_at_once()):
-            table[start:stop, 1:] = chances = self.chances(X[start:stop])
+            table[start:stop, 1:] = chances = self.chances(X[start:stop]).clip(0, 1)
             table[start:stop, 0] = np.maximum(1 - chances.sum(axis=1), 0)
         return table
 
     @abstractmethod
     def chances(self, X: Floats) -> Floats:
-        """The posterior of checked points, without the column of class 0, which is the rest."""
+        """The posterior of checked points, unclipped and without class 0, which has the rest."""
 
     def draw_points(self, stream: Stream, size: int) -> Floats:
         """Draw points (size, d) alone: by default, uniform in the unit cube."""

@@ -36,7 +36,7 @@ class Triangular(Problem):
     d = 1
 
     def chances(self, X: Floats) -> Floats:
-        return X.clip(0, 1)
+        return X
 
 
 @dataclass(frozen=True)

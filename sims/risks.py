@@ -214,7 +214,7 @@ def _repeat(
     run_chunks(run, chunks, 1, seed, workers)
     means = sums.sum(axis=0) if pieces > 1 else sums[0]
     means /= m
-    return means[:, columns]
+    return np.asarray(means[:, columns])
 
 
 def _score(

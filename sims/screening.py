@@ -112,7 +112,7 @@ def draw_keys(
         lead = reinterpret(words, np.uint16)
         store(points[0], first * space.d + j * BLOCK, lead)
         keys = extend(keys, convert(lead, np.float32), space.p)
-        if j & 7 == 7 and not bits(keys <= limit):
+        if limit < math.inf and j & 3 == 1 and not bits(keys <= limit):
             break
     return rng, keys
 
