@@ -65,7 +65,7 @@ def print_checks(results: Results) -> None:
     experiments = summary.grouped(results.checks, lambda row: f"{row.claim}: {row.experiment}")
     for name, rows in experiments.items():
         shared, own = summary.cases(rows)
-        table = _table("Case", "Formula", ">Predicted", ">Estimate", ">Interval", "Verdict")
+        table = _table("Case" * any(own), "Formula", ">Predicted", ">Estimate", ">Interval", "Verdict")
         for row, case in zip(rows, own, strict=True):
             table.add_row(
                 case,
@@ -98,7 +98,7 @@ def _table(*headers: str) -> Table:
     """A header that starts with ">" is of a column aligned to the right."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for header in headers:
-        justify = "right" if header[0] == ">" else "left"
+        justify = "right" if header.startswith(">") else "left"
         table.add_column(header.lstrip(">"), justify=justify, overflow="fold")  # type: ignore[arg-type]
     return table
 

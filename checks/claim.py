@@ -21,6 +21,8 @@ from coverhart.sims.inputs import one_of, positive, real, whole
 
 Sampler: TypeAlias = Callable[[np.random.Generator, int], ArrayLike]
 
+_OPTIONS = {"effort", "experiment", "json", "progress", "scheduler", "seed", "tolerance", "workers"}
+
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
@@ -136,6 +138,10 @@ class Claim:
             )
         if not self.experiments or not all(isinstance(e, Experiment) for e in self.experiments):
             raise ValueError(f"the claim {self.name} needs a list of one or more Experiments")
+        if taken := _OPTIONS & self.parameters.keys():
+            raise ValueError(
+                f"rename the parameter {min(taken)}: `check` has an option of that name"
+            )
         names = [experiment.name for experiment in self.experiments]
         names += [slug(draw.__name__) for draw in self.illustrations]
         if len(set(names)) < len(names):

@@ -5,6 +5,7 @@ torn or damaged fails its checksum, and that chunk is simply drawn again.
 """
 
 import base64
+import functools
 import hashlib
 import pickle
 import uuid
@@ -22,7 +23,6 @@ from coverhart.sims.inputs import Floats
 class Journal:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._code = package_hash() + own_code_hash()
         self._tallies: dict[tuple[str, int], Floats] = {}
         for line in path.read_bytes().splitlines() if path.exists() else ():
             checksum, _, entry = line.partition(b" ")
@@ -31,6 +31,10 @@ class Journal:
                 values = np.frombuffer(base64.b64decode(data), "<f8")
                 self._tallies[key, int(index)] = values.reshape([*map(int, shape.split("x"))])
 
+    @functools.cached_property
+    def _code(self) -> str:
+        return package_hash() + own_code_hash()
+
     def key(self, source: Source, plan: Plan) -> str:
         """Name a plan by all that decides its draws: code, seed, parameters and sizes."""
         try:
@@ -38,6 +42,9 @@ class Journal:
             sampler = cloudpickle.dumps(source.simulation.sampler)
         except (pickle.PicklingError, TypeError):
             return uuid.uuid4().hex  # what cannot be identified is never reused
+        if source.simulation.cost is None:
+            # A user's sampler may also read data, or import code, as it runs.
+            sampler += source.probe()
         facts = self._code, source.key, plan.statistic, source.sizes(plan.samples)
         return hashlib.sha256(repr((*facts, plan.samples)).encode() + sampler).hexdigest()[:32]
 

@@ -4,9 +4,10 @@ The pilot has its own streams, and only sizes the main sample. The main sample i
 that size, whatever it then shows.
 """
 
+import contextlib
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,9 +45,19 @@ class Source:
     def tally(self, statistic: Statistic, stream: object, size: int, block: int) -> Floats:
         """Tally `size` draws from one stream, made `block` at a time."""
         rng = generator(self.key, stream)
-        try:
+        with self._naming_errors():
             sizes = (min(block, size - done) for done in range(0, size, block))
             return statistic.merge([statistic.tally(self._draw(rng, n)) for n in sizes])
+
+    def probe(self) -> bytes:
+        """A few draws, from a stream that serves no other purpose."""
+        with self._naming_errors():
+            return self._draw(generator(self.key, "probe"), 256).tobytes()
+
+    @contextlib.contextmanager
+    def _naming_errors(self) -> Iterator[None]:
+        try:
+            yield
         except ValueError as error:
             if self.name:
                 error.args = (f"{self.name}: {error}",)

@@ -9,6 +9,7 @@ import functools
 import hashlib
 import os
 import re
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -21,6 +22,7 @@ from coverhart.sims import compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_SETTING = threading.Lock()
 _IMPORT = re.compile(rb"^\s*from coverhart\.sims\b(\S* import (?:\([^)]*\)|.*))", re.MULTILINE)
 
 
@@ -39,11 +41,12 @@ event.register("numba:compile", _Announcer())
 def kernel(function: Function) -> Function:
     """Compile `function` on first call. It may be called from Python or from other kernels."""
     folder = _cache_folder(Path(function.__code__.co_filename))
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        return _compile(function, cache=folder is not None)
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    with _SETTING:  # two threads may be importing different modules
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            return _compile(function, cache=folder is not None)
+        finally:
+            numba.config.CACHE_DIR = users_folder
 
 
 def inlined(function: Function) -> Function:

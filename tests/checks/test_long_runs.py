@@ -54,6 +54,16 @@ class Workbench:
         assert package.reproduce(self.path, **{"out": self.out} | options)
         return self.calls()
 
+    def interrupt(self):
+        """Stop a run after 30 chunks, in this process so that the test can go on with it."""
+
+        def stop(stage, done, total):
+            if stage == "Simulating" and done == 30:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            self.finish(progress=stop, workers=1)
+
     def spawn(self, *command):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         # A test run in the background ignores Ctrl-C, and its children would inherit that.
@@ -87,19 +97,6 @@ def bench(tmp_path):
         process.communicate()
 
 
-@pytest.fixture
-def interrupted(bench):
-    """A run that stopped after 30 chunks, in this process so that the test can go on with it."""
-
-    def stop(stage, done, total):
-        if stage == "Simulating" and done == 30:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        bench.finish(progress=stop, workers=1)
-    return bench
-
-
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_command_goes_on(bench, blow):
     run = bench.start("--workers", 2)
@@ -114,21 +111,34 @@ def test_a_stopped_command_goes_on(bench, blow):
     assert not bench.journal.exists()
 
 
-def test_torn_altered_and_repeated_chunks(interrupted):
-    lines = interrupted.journal.read_bytes().split(b"\n")[1:]
+def test_torn_altered_and_repeated_chunks(bench):
+    bench.interrupt()
+    lines = bench.journal.read_bytes().split(b"\n")[1:]
     lines[3] = lines[3][:-4] + b"AAA="
-    interrupted.journal.write_bytes(b"\n".join([lines[0], *lines])[:-5])
-    assert interrupted.all_calls - 30 < interrupted.finish() < interrupted.all_calls
-    assert contents(interrupted.out) == interrupted.expected
+    bench.journal.write_bytes(b"\n".join([lines[0], *lines])[:-5])
+    assert bench.all_calls - 30 < bench.finish() < bench.all_calls
+    assert contents(bench.out) == bench.expected
 
 
-def test_a_new_seed_reuses_nothing(interrupted):
-    assert interrupted.finish(seed=1) == interrupted.all_calls
+def test_a_new_seed_reuses_nothing(bench):
+    bench.interrupt()
+    assert bench.finish(seed=1) == bench.all_calls
 
 
-def test_changed_code_reuses_nothing(interrupted):
-    interrupted.path.write_text(CLAIM.replace("rng.random(size) < p", "1 - rng.random(size) < p"))
-    assert interrupted.finish() == interrupted.all_calls
+def test_changed_code_reuses_nothing(bench):
+    bench.interrupt()
+    bench.path.write_text(CLAIM.replace("rng.random(size) < p", "1 - rng.random(size) < p"))
+    assert bench.finish() == bench.all_calls
+
+
+def test_changed_data_reuses_nothing(bench):
+    (bench.folder / "data").write_text("1")
+    reads = 'float((FOLDER / "data").read_text())'
+    bench.path.write_text(CLAIM.replace("< p", f"* {reads} < p"))
+    bench.interrupt()
+    (bench.folder / "data").write_text("1.5")
+    results = package.reproduce(bench.path, bench.out)
+    assert results.checks == package.check(bench.path).checks
 
 
 def test_a_second_run_on_one_folder_waits(bench):
