@@ -9,8 +9,9 @@ it is the Taylor series, taken until its remainder is below the rounding of each
 import numpy as np
 
 from coverhart.sims import simd
+from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats
-from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.jit import kernel
 from coverhart.sims.localsums import EPANECHNIKOV, GAUSSIAN
 from coverhart.sims.polynomials import exp2
 from coverhart.sims.tiles import DEPTH, LANES, add, at, row
@@ -47,7 +48,7 @@ def _fill_power_sums(X: Floats, y: Floats, powers: Floats) -> None:
             power *= delta
 
 
-@inlined
+@borrowing
 def add_leaf(
     powers: Floats,
     leaf: int,

@@ -5,8 +5,8 @@ from coverhart.sims.inputs import Floats
 from coverhart.sims.jit import kernel
 from coverhart.sims.tiles import LANES, add, put, row
 
-# A fit whose columns are more nearly dependent than this would keep fewer than six digits.
-_MAX_CONDITION = 1e10
+# A fit whose columns are more nearly dependent than this could keep fewer than six digits.
+_MAX_CONDITION = 1e8
 
 
 @kernel

@@ -4,16 +4,18 @@
 """
 
 from coverhart.sims import simd
+from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats
-from coverhart.sims.jit import inlined
 from coverhart.sims.polynomials import exp2
-from coverhart.sims.simd import Vector
 from coverhart.sims.tiles import LANES, add, at, put, row
 
-GAUSSIAN, EPANECHNIKOV, BOX = range(3)
+GAUSSIAN, EPANECHNIKOV, BOX, _WEIGHED = range(4)
+
+# So few queries do not pay for a whole block's exponentials.
+_FEW = 8
 
 
-@inlined
+@borrowing
 def move_center(
     X: Floats, start: int, count: int, tile: Floats, nearest: Floats, center: Floats
 ) -> None:
@@ -31,7 +33,7 @@ def move_center(
             center[a * LANES + lane] = at(X, source + a)
 
 
-@inlined
+@borrowing
 def weigh(
     y: Floats,
     start: int,
@@ -39,20 +41,29 @@ def weigh(
     shape: int,
     h: float,
     rate: float,
-    nearest: Vector,
+    nearest: Floats,
+    lanes: int,
     terms: int,
     tile: Floats,
     sums: Floats,
 ) -> None:
-    """Turn a tile of squared distances into weights, and add up Σ w and Σ w y."""
+    """Turn the first `lanes` of squared distances into weights, and add up Σ w and Σ w y."""
+    if shape == GAUSSIAN and lanes <= _FEW < LANES:
+        for j in range(count):
+            excess = simd.load(tile, j * LANES, _FEW) - simd.load(nearest, 0, _FEW)
+            simd.store(tile, j * LANES, exp2(excess, rate))
+        shape = _WEIGHED
+    shift = row(nearest, 0)
     mass = moment = simd.splat(0.0, LANES)
     for j in range(count):
         if shape == GAUSSIAN:
-            w = exp2(row(tile, j) - nearest, rate)
+            w = exp2(row(tile, j) - shift, rate)
         elif shape == EPANECHNIKOV:
             w = simd.maximum(h * h - row(tile, j), 0.0) * (1 / (h * h))
-        else:
+        elif shape == BOX:
             w = simd.where(row(tile, j) <= h * h, simd.splat(1.0, LANES), 0.0)
+        else:
+            w = row(tile, j)
         put(tile, j, w)
         mass += w
         moment = simd.fma(w, at(y, start + j), moment)
@@ -60,7 +71,7 @@ def weigh(
     add(sums, terms, moment)
 
 
-@inlined
+@borrowing
 def add_moments(
     X: Floats,
     y: Floats,
@@ -94,7 +105,7 @@ def add_moments(
             add(sums, entries + c, sac if c > b else zero)
 
 
-@inlined
+@borrowing
 def equivalent_weights(
     X: Floats, start: int, count: int, center: Floats, g: Floats, terms: int, tile: Floats
 ) -> None:

@@ -232,3 +232,14 @@ def test_whole_leaves_are_as_accurate_as_single_points(smoother, kernel, h, ties
     assert_allclose(
         smoother(X, y, Q, h, kernel)[::200], smoother(X, y, Q[::200], h, kernel), rtol=0, atol=1e-13
     )
+
+
+@pytest.mark.parametrize("outputs", [1, 2])
+def test_barely_determined_fits_keep_six_digits(outputs):
+    rng = np.random.default_rng(7)
+    for d in rng.integers(2, 7, size=200):
+        X, Q, h = rng.random((5 * d, d)), rng.random((64, d)), 2 ** rng.uniform(-5, -3)
+        y = np.tile(2 + X.sum(axis=1, keepdims=True), outputs)
+        fit, _ = with_warnings(local_linear, X, y, Q, h)
+        on_plane = np.isclose(fit, 2 + Q.sum(axis=1, keepdims=True), rtol=1e-6)
+        assert np.all(on_plane | np.isclose(fit, nadaraya_watson(X, y, Q, h), rtol=1e-12))
