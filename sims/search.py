@@ -1,12 +1,22 @@
 """Exact nearest-neighbor search."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coverhart.sims.inputs import Floats, Integers, one_of, points, whole
+from coverhart.sims.costs import estimate
+from coverhart.sims.duplicates import group, has_many_copies
+from coverhart.sims.engine import METHODS, Index
+from coverhart.sims.inputs import Floats, Integers, one_of, require_memory, whole
 from coverhart.sims.jit import kernel
+from coverhart.sims.kdsearch import locate, search_tree, sort_by_home, tree_scratch
+from coverhart.sims.kdtree import Tree, empty_tree, enclose, grow
+from coverhart.sims.lattice import Lattice, empty_lattice, fit_frame, round_points
+from coverhart.sims.metric import NO_PERIOD, norm_code
+from coverhart.sims.pointers import Rows, variable
+from coverhart.sims.scan import scan_sets
+from coverhart.sims.screen import screen_plan, search_screen
+from coverhart.sims.space import Space, prepare
+from coverhart.sims.threads import worker_count
 
 
 def nearest(
@@ -20,65 +30,171 @@ def nearest(
     workers: int | None = None,
     method: str = "auto",
 ) -> tuple[Floats, Integers]:
-    """Return the distances and rows of each query's k nearest points, by (distance, row)."""
-    data = points("X", X)
-    n, d = data.shape
-    queries = data if Q is None else points("Q", Q, d)
-    k = whole("k", k, high=n - (Q is None))
-    one_of("p", p, (1, 2, math.inf))
-    if M is not None:
-        root = np.linalg.cholesky(np.asarray(M, float))
-        data, queries = data @ root, queries @ root
-    wrap = np.full(d, np.inf if period is None else period, float)
-    distances, rows = np.empty((1, len(queries), k)), np.empty((1, len(queries), k), np.int64)
-    _scan(data[None], queries[None], float(p), wrap, Q is None, distances, rows)
-    return distances[0], rows[0]
+    """Return the distances to each query's k nearest points, and those points' rows.
+
+    The answer is exact: it equals that of computing every distance from float64 differences, axis
+    by axis, and sorting by (distance, row). `method` and `workers` change only the speed.
+
+    Parameters
+    ----------
+    X : (n, d) points; a 1-D array is one feature.
+    Q : (m, d) queries. Without it each row of X is a query, and is left out of its own answer.
+    k : from 1 to n, or to n - 1 without Q.
+    p : 1, 2 or `math.inf`.
+    M : (d, d) positive semidefinite matrix, for the distance sqrt((u-v)' M (u-v)). For the
+        Mahalanobis distance it is the *inverse* covariance. Points are mapped by a square root of
+        M and then searched, so rounding in that map can split a tie between different points.
+    period : a length, or one for each axis, at which coordinates wrap around as on a torus.
+    workers : the number of threads; by default, all cores.
+    method : "tree" (a kd-tree), "brute", or "auto" for whichever should be faster.
+
+    Returns
+    -------
+    distances, rows : float64 and int64, each (m, k).
+
+    Coordinates must be finite and below 1e300 / d. With p=2, neighbors that differ by less than
+    about 1e-300 of the largest coordinate are refused, since their squares cannot be represented.
+
+    >>> nearest([0, 3, 7], [6], k=2)
+    (array([[1., 3.]]), array([[2, 1]]))
+    """
+    space = prepare(X, Q, p, M, period, workers)
+    k = neighbor_count(k, space, Q is None, method, workers)
+    m = len(space.Q)
+    require_memory(f"finding {k:,} neighbors of {m:,} queries", 16 * m * k + 1.5 * space.X.nbytes)
+    if m >= 32 and has_many_copies(space.X):
+        distances, rows = _nearest_among_copies(space, k, Q is None, method, workers)
+    else:
+        distances, rows = Index(space, method, workers).query(space.Q, k, Q is None)
+    if space.unit != 1:
+        distances *= space.unit
+    return distances, rows
+
+
+def neighbor_count(k: int, space: Space, leave_out: bool, method: str, workers: int | None) -> int:
+    """Check the arguments that say how to search, and return k."""
+    one_of("method", method, METHODS)
+    if workers is not None:
+        worker_count(workers)
+    if leave_out and len(space.X) == 1:
+        raise ValueError("X must have at least 2 rows when each is left out in turn (no Q)")
+    return whole("k", k, high=len(space.X) - leave_out)
+
+
+def _nearest_among_copies(
+    space: Space, k: int, leave_out: bool, method: str, workers: int | None
+) -> tuple[Floats, Integers]:
+    """Ties go to the lower row, so only the first copies of a point can be anyone's neighbors."""
+    groups, firsts, ranks = group(space.X)
+    kept = np.flatnonzero(ranks < k + leave_out)
+    index = Index(space._replace(X=space.X[kept]), method, workers)
+    if not leave_out:
+        if has_many_copies(space.Q):
+            groups, firsts, _ = group(space.Q)
+            distances, rows = index.query(space.Q[firsts], k)
+            return distances.take(groups, 0), kept[rows].take(groups, 0)
+        distances, rows = index.query(space.Q, k)
+        return distances, kept[rows]
+    # A copy that was dropped has the same neighbors as the last copy that was kept.
+    distances, rows = index.query(index.space.X, k, leave_out=True)
+    last = np.zeros(len(firsts), np.int64)
+    np.maximum.at(last, groups[kept], np.arange(len(kept)))
+    source = last[groups]
+    source[kept] = np.arange(len(kept))
+    return distances.take(source, 0), kept[rows].take(source, 0)
 
 
 def nearest_in_sets(
     X: Floats, Q: Floats, k: int, p: float, period: Floats | None = None
 ) -> Integers:
-    """Return the rows (sets, m, k) nearest to Q (sets, m, d) in X (sets, n, d), set by set."""
-    wrap = np.full(X.shape[2], np.inf) if period is None else period
-    rows = np.empty((*Q.shape[:2], k), np.int64)
-    _scan(X, Q, float(p), wrap, False, np.empty(rows.shape), rows)
+    """Return the rows (sets, m, k) nearest to Q (sets, m, d) in X (sets, n, d), set by set.
+
+    This is `nearest` for the simulators: serial, free of the GIL, and with nothing checked. The
+    arrays are C-contiguous float64, and with a `period` (d,) each coordinate is in [0, period).
+    """
+    (_, n, d), m = X.shape, Q.shape[1]
+    norm, lengths = norm_code(p, d), NO_PERIOD if period is None else period
+    distances, rows = np.empty((len(X), m, k)), np.empty((len(X), m, k), np.int64)
+    costs = estimate(n, m, d, k, norm, lengths)
+    if costs.build + costs.descend < min(costs.scan, costs.screen):
+        buffers = np.empty(m, np.int32), np.empty(m, np.int32), np.empty(n // 32 + 1, np.int32)
+        _tree_sets(
+            empty_tree(n, d),
+            X,
+            Q,
+            norm,
+            lengths,
+            distances,
+            rows,
+            costs.finest,
+            buffers,
+            tree_scratch(k),
+        )
+    elif costs.scan < costs.screen:
+        scan_sets(X, Q, norm, lengths, distances, rows, np.empty(8 * d + 16))
+    else:
+        _screen_sets(
+            empty_lattice(n, d), X, Q, norm, lengths, distances, rows, screen_plan(n, d, k)
+        )
     return rows
 
 
 @kernel
-def _scan(
-    X: Floats, Q: Floats, p: float, wrap: Floats, skip: bool, distances: Floats, rows: Integers
+def _tree_sets(
+    tree: Tree,
+    X: Floats,
+    Q: Floats,
+    norm: int,
+    period: Floats,
+    distances: Floats,
+    rows: Integers,
+    finest: int,
+    buffers: tuple[Rows, Rows, Rows],
+    scratch: Floats,
 ) -> None:
-    sets, n, d = X.shape
-    k = rows.shape[2]
-    columns, sums = np.empty((d, n)), np.empty(n)
-    for s in range(sets):
-        for i in range(n):
-            for j in range(d):
-                columns[j, i] = X[s, i, j]
-        for q in range(Q.shape[1]):
-            for i in range(n):
-                sums[i] = 0.0
-            for j in range(d):
-                x, length = Q[s, q, j], wrap[j]
-                for i in range(n):
-                    gap = abs(columns[j, i] - x)
-                    gap = min(gap, length - gap)
-                    sums[i] = (
-                        max(sums[i], gap) if p > 2 else sums[i] + (gap * gap if p > 1 else gap)
-                    )
-            if p == 2:
-                for i in range(n):
-                    sums[i] = math.sqrt(sums[i])
-            held, worst = 0, math.inf
-            for i in range(n):
-                if sums[i] < worst and not (skip and i == q):
-                    place = min(held, k - 1)
-                    while place and distances[s, q, place - 1] > sums[i]:
-                        distances[s, q, place] = distances[s, q, place - 1]
-                        rows[s, q, place] = rows[s, q, place - 1]
-                        place -= 1
-                    distances[s, q, place], rows[s, q, place] = sums[i], i
-                    held += 1
-                    if held >= k:
-                        worst = distances[s, q, k - 1]
+    homes, turns, counts = buffers
+    size = 1
+    while size < tree.axes.size:
+        size *= 2
+    for s in range(len(X)):
+        for i in range(tree.n):
+            tree.order[i] = i
+        for i in range(counts.size):
+            counts[i] = 0
+        grow(tree, X[s], size, finest, variable(True), variable(0))
+        enclose(tree)
+        locate(tree, Q[s], homes)
+        sort_by_home(homes, counts, turns)
+        search_tree(
+            tree, Q[s], homes, turns, norm, period, variable(False), distances[s], rows[s], scratch
+        )
+
+
+@kernel
+def _screen_sets(
+    lattice: Lattice,
+    X: Floats,
+    Q: Floats,
+    norm: int,
+    period: Floats,
+    distances: Floats,
+    rows: Integers,
+    plan: tuple[int, int, Floats],
+) -> None:
+    first = variable(0)
+    for s in range(len(X)):
+        fit_frame(lattice, X[s], norm, period)
+        round_points(lattice, X[s], first, X.shape[1], period.size > 0)
+        search_screen(
+            lattice,
+            X[s],
+            Q[s],
+            first,
+            Q.shape[1],
+            norm,
+            period,
+            variable(False),
+            distances[s],
+            rows[s],
+            plan,
+        )

@@ -1,0 +1,58 @@
+"""Class labels of any type, as small integers and back."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from coverhart.sims.inputs import Integers
+
+
+def encode(values: ArrayLike, n: int) -> tuple[NDArray[Any], Integers]:
+    """Return (names, classes) such that names[classes] equals the n labels, in their type."""
+    if np.ma.is_masked(values):
+        raise ValueError("y has masked entries; drop or fill them first")
+    y = _as_array(values)
+    if y.shape != (n,):
+        raise ValueError(f"y must have shape ({n},) to match X, not {y.shape}")
+    if y.dtype.kind in "biu" and y.min() >= 0 and y.max() < n:
+        return np.arange(int(y.max()) + 1).astype(y.dtype), y.astype(np.int64)
+    if y.dtype.kind != "O":
+        if y.dtype.kind in "fcmM" and not np.isfinite(y).all():
+            raise _missing(y, int(np.argmin(np.isfinite(y))))
+        names = np.unique(y)
+        return names, np.searchsorted(names, y).astype(np.int64, copy=False)
+    # Objects need not have an order, so they are numbered as they come.
+    codes: dict[Any, int] = {}
+    try:
+        classes = np.array([codes.setdefault(label, len(codes)) for label in y], np.int64)
+    except TypeError as error:
+        raise ValueError(f"y must hold hashable labels: {error}") from None
+    for label, code in codes.items():
+        if _is_missing(label):
+            raise _missing(y, int(np.argmax(classes == code)))
+    return np.fromiter(codes, object, len(codes)), classes
+
+
+def _as_array(values: ArrayLike) -> NDArray[Any]:
+    # NumPy would turn a list such as [1, "1"] into two equal strings, and tuples into a table.
+    if isinstance(values, list | tuple):
+        kinds = set(map(type, values))
+        is_plain = all(issubclass(kind, int | float | np.number | np.bool_) for kind in kinds)
+        if not (is_plain or kinds <= {str, np.str_} or kinds <= {bytes, np.bytes_}):
+            return np.fromiter(values, object, len(values))
+    return np.asarray(values)
+
+
+def _is_missing(label: Any) -> bool:
+    try:
+        return bool(label != label) or (
+            isinstance(label, float | np.floating) and math.isinf(label)
+        )
+    except TypeError:  # pandas.NA has no truth value
+        return True
+
+
+def _missing(y: NDArray[Any], row: int) -> ValueError:
+    return ValueError(f"y must have no missing or infinite label, but row {row} holds {y[row]}")

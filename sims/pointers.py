@@ -1,0 +1,154 @@
+"""Raw pointers for the search kernels, and the vector operations that only they need.
+
+A pointer is indexed like a flat array, but has no shape, reference count or negative indices, so a
+helper that takes several costs little to call and to compile. It does not keep its array alive:
+take pointers only into the arguments of the running kernel.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numpy.typing import NDArray
+
+from coverhart.sims.jit import inlined
+from coverhart.sims.simd import _INDEX, Vector, _llvm, _primitive, _VectorType, convert
+
+Pointer: TypeAlias = Any
+Rows: TypeAlias = NDArray[np.int32]
+
+# The processor being compiled for, which Numba's cache key includes.
+AVX512: bool = "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2]
+
+
+@_primitive
+def variable(_: Any, constant: Any) -> Any:
+    """`constant` with a run-time type; Numba compiles a callee anew for each literal argument."""
+    plain = types.unliteral(constant)
+    return plain(plain), lambda _, __, ___, values: values[0]
+
+
+@_primitive
+def at(_: Any, source: Any, offset: Any) -> Any:
+    """A pointer `offset` elements into a C-contiguous array, or past another pointer."""
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        start = values[0]
+        if isinstance(source, types.Array):
+            start = context.make_array(source)(context, builder, start).data
+        return builder.gep(start, [values[1]])
+
+    return types.CPointer(source.dtype)(source, types.intp), lower
+
+
+@_primitive
+def aligned(_: Any, pointer: Any, dtype: Any) -> Any:
+    """The first 64-byte boundary at or after `pointer`, as a pointer to a NumPy scalar type."""
+    result = types.CPointer(dtype.dtype)
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        word = cgutils.intp_t
+        address = builder.and_(builder.add(builder.ptrtoint(values[0], word), word(63)), word(-64))
+        return builder.inttoptr(address, context.get_value_type(result))
+
+    return result(pointer, dtype), lower
+
+
+def _element(builder: Any, values: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(values[0], [values[1]]), kind.as_pointer())
+
+
+@_primitive
+def read(_: Any, pointer: Any, offset: Any, lanes: Any) -> Any:
+    """The vector of `lanes` consecutive elements from `pointer[offset]` on."""
+    vector = _VectorType(pointer.dtype, lanes.literal_value)
+    return vector(pointer, types.intp, lanes), lambda c, b, _, v: b.load(
+        _element(b, v, c.get_value_type(vector)), align=1
+    )
+
+
+@_primitive
+def write(_: Any, pointer: Any, offset: Any, vector: Any) -> Any:
+    """Store a vector from `pointer[offset]` on."""
+
+    def lower(_: Any, builder: Any, __: Any, values: Any) -> None:
+        builder.store(values[2], _element(builder, values, values[2].type), align=1)
+
+    fits = pointer.dtype == vector.dtype
+    return (types.void(pointer, types.intp, vector), lower) if fits else None
+
+
+@_primitive
+def gather(_: Any, pointer: Any, rows: Any, stride: Any, lanes: Any) -> Any:
+    """The vector of `pointer[rows[i] * stride]`, by plain loads, which outrun gather opcodes."""
+    vector = _VectorType(pointer.dtype, lanes.literal_value)
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        result = ir.Constant(context.get_value_type(vector), ir.Undefined)
+        for i in map(_INDEX, range(vector.lanes)):
+            row = builder.sext(builder.load(builder.gep(values[1], [i])), cgutils.intp_t)
+            element = builder.load(builder.gep(values[0], [builder.mul(row, values[2])]))
+            result = builder.insert_element(result, element, i)
+        return result
+
+    return vector(pointer, rows, types.intp, lanes), lower
+
+
+@_primitive
+def prefetch(_: Any, pointer: Any, offset: Any) -> Any:
+    """Start to bring `pointer[offset]` into the cache."""
+
+    def lower(_: Any, builder: Any, __: Any, values: Any) -> None:
+        operands = _element(builder, values, ir.IntType(8)), _INDEX(0), _INDEX(3), _INDEX(1)
+        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, operands)
+
+    return types.void(pointer, types.intp), lower
+
+
+@_primitive
+def iota(_: Any, lanes: Any) -> Any:
+    """The int32 vector 0, 1, 2, ..."""
+    vector = _VectorType(types.int32, lanes.literal_value)
+    return vector(lanes), lambda c, *_: c.get_value_type(vector)([*range(vector.lanes)])
+
+
+@_primitive
+def compress(_: Any, vector: Any, mask: Any) -> Any:
+    """The lanes where `mask` holds, moved to the front in order; the rest are arbitrary."""
+
+    def lower(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        kind = values[0].type
+        return _llvm(builder, "experimental.vector.compress", kind, *values, kind(ir.Undefined))
+
+    return vector(vector, mask), lower
+
+
+@_primitive
+def magnitude(_: Any, vector: Any) -> Any:
+    """The absolute value of each integer lane; the most negative value stays as it is."""
+    return vector(vector), lambda _, b, __, v: _llvm(b, "abs", v[0].type, v[0], cgutils.false_bit)
+
+
+@_primitive
+def pair_products(_: Any, a: Any, b: Any) -> Any:
+    """a[2i] * b[2i] + a[2i+1] * b[2i+1] of int16 lanes, in int32: one instruction on x86."""
+    result = _VectorType(types.int32, a.lanes // 2)
+
+    def lower(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        wide, half = ir.VectorType(_INDEX, a.lanes), ir.VectorType(_INDEX, result.lanes)
+        products = builder.mul(*(builder.sext(value, wide) for value in values))
+        picks = (half([*range(start, a.lanes, 2)]) for start in (0, 1))
+        return builder.add(*(builder.shuffle_vector(products, products, pick) for pick in picks))
+
+    return result(a, b), lower
+
+
+@inlined
+def spaced(count: int) -> Vector:
+    """Sixteen int32 positions spread evenly over range(count)."""
+    return convert(convert(iota(16), np.int64) * count >> 4, np.int32)
