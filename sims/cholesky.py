@@ -8,19 +8,22 @@ U is a row of panels. Panel p is a tile of the columns from p·LANES, down to th
 diagonal square. The size is rounded up to whole panels with rows of the identity.
 """
 
+import itertools
 import math
 import threading
 
 import numpy as np
 
 from coverhart.sims import simd
+from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats, Integers
-from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.jit import kernel
 from coverhart.sims.polynomials import exp2
-from coverhart.sims.threads import map_chunks, spans
+from coverhart.sims.threads import map_chunks
 from coverhart.sims.tiles import (
     DEPTH,
     LANES,
+    ZERO,
     at,
     fill_block,
     new_tile,
@@ -31,7 +34,7 @@ from coverhart.sims.tiles import (
 )
 
 # Panels that one worker factors together, so that each earlier panel is read once for them all.
-_GROUP = 96 // LANES
+_GROUP = 256 // LANES
 # Smaller matrices are done before a thread has started.
 _THREADED = 500
 
@@ -43,7 +46,7 @@ def factor(X: Floats, rate: float, lam: float, workers: int) -> Floats:
     U = new_tile(LANES * panels * (panels + 1) // 2)
     if n < _THREADED:
         workers = 1
-    groups = spans(panels, _GROUP)
+    groups = _groups(panels, workers)
     finished = [threading.Event() for _ in groups] if workers > 1 else []
 
     def run(index: int) -> None:
@@ -65,6 +68,15 @@ def factor(X: Floats, rate: float, lam: float, workers: int) -> Floats:
     return U
 
 
+def _groups(panels: int, workers: int) -> list[tuple[int, int]]:
+    """Cut the panels into groups, which shrink toward the end so that the workers end together."""
+    starts = [0]
+    while (left := panels - starts[-1]) > 0:
+        size = left if workers == 1 else left // (2 * workers) + 1
+        starts.append(starts[-1] + min(size, _GROUP))
+    return list(itertools.pairwise(starts))
+
+
 @kernel
 def kernel_rows(X: Floats, stop: int, block: Floats, rate: float, tile: Floats) -> None:
     """Fill `tile` with the kernel between X[:stop] and the queries in `block`."""
@@ -75,7 +87,7 @@ def kernel_rows(X: Floats, stop: int, block: Floats, rate: float, tile: Floats) 
             put(part, j, exp2(row(part, j), rate))
 
 
-@inlined
+@borrowing
 def _top(panel: int) -> int:
     """The row of U, seen as one long tile, at which a panel starts."""
     return LANES * panel * (panel + 1) // 2
@@ -97,7 +109,7 @@ def _fill_panels(X: Floats, columns: Integers, rate: float, lam: float, U: Float
             panel[(first + lane) * LANES + lane] = 1 + lam
 
 
-@inlined
+@borrowing
 def _subtract(
     U: Floats, corner: int, down: int, across: int, T: Floats, first: int, depth: int, target: int
 ) -> None:
@@ -110,7 +122,7 @@ def _subtract(
 
 
 @kernel
-def _forward(U: Floats, square: int, T: Floats, top: int, diagonal: bool) -> None:
+def _forward(U: Floats, square: int, T: Floats, top: int, diagonal: int) -> None:
     """One step of solving U′Z = T in place, for the LANES rows beside a diagonal square of U.
 
     T's panel starts at the row `top`. If it is the square's own, the pivots are found on the way.
@@ -136,7 +148,7 @@ def _factor_rows(U: Floats, first: int, stop: int, start_square: int, stop_squar
     """Finish the panels in [first, stop) beside the given squares; the rows above are done."""
     for square in range(start_square, stop_square):
         for panel in range(max(first, square), stop):
-            _forward(U, square, U, _top(panel), panel == square)
+            _forward(U, square, U, _top(panel), int(panel == square))
 
 
 @kernel
@@ -144,7 +156,7 @@ def solve(U: Floats, T: Floats) -> None:
     """Replace the tile T, of as many rows as U has, by (U′U)⁻¹ T."""
     squares = len(T) // LANES**2
     for square in range(squares):
-        _forward(U, square, T, np.int64(0), square < 0)
+        _forward(U, square, T, ZERO, ZERO)
     for square in range(squares - 1, -1, -1):
         source, first = _top(square) * LANES, square * LANES
         for r in range(LANES - 1, -1, -1):

@@ -6,17 +6,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coverhart.sims import simd
+from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats, Seed, one_of, points, positive, require_memory, whole
 from coverhart.sims.jit import kernel
 from coverhart.sims.polynomials import cos_turns
 from coverhart.sims.streams import fill_uniforms, normals, open_stream, stream_key
 from coverhart.sims.threads import map_chunks, worker_count
-from coverhart.sims.tiles import DEPTH, LANES, at, block_spans, magnitude, new_tile, product, put
+from coverhart.sims.tiles import (
+    LANES,
+    block_spans,
+    magnitude,
+    new_tile,
+    product,
+    put,
+    row,
+)
 
 # At this many bandwidths from the origin, rounding moves an angle by about 1e-6.
 _MAX_BANDWIDTHS = 1e10
 # A stream that the frequencies never reach.
 _OFFSET_CHUNK = 2**63
+# Rows that are mapped together, while they stay in the cache.
+_ROWS = 128
 
 
 def fourier_features(
@@ -65,33 +76,35 @@ def _fill(X: Floats, W: Floats, offsets: Floats, first: int, stop: int, out: Flo
     (d, columns), (_, rows, features) = W.shape, out.shape
     phases = 1 if len(offsets) else 2
     frequencies, amplitude = features // phases, math.sqrt(2 / features)
-    block, tile, flat = new_tile(d + 1), new_tile(1), out.reshape(-1)
-    block[:] = 0.0
-    for top in range(0, rows, DEPTH):
+    block, tile = new_tile(d + 1), new_tile(1)
+    for a in range(d + 1):
+        put(block, a, simd.splat(0.0, LANES))
+    for top in range(0, rows, _ROWS):
         for column in range(first * LANES, stop * LANES, LANES):
             count = min(LANES, columns - column)
             for a in range(d):
-                for lane in range(count):
-                    simd.store(
-                        block, a * LANES + lane, simd.load(W, a * columns + column + lane, 1)
-                    )
-            for lane in range(count if phases == 1 else 0):
-                block[d * LANES + lane] = at(offsets, column + lane)
+                _copy(W, a * columns + column, block, a * LANES, count)
+            if phases == 1:
+                _copy(offsets, column, block, d * LANES, count)
             which, start = column // frequencies, column % frequencies
-            for i in range(top, min(top + DEPTH, rows), 4):
+            for i in range(top, min(top + _ROWS, rows), 4):
                 angles = product(X, i * d, d, 1, block, 0, d)
-                for r in range(min(4, rows - i)):
-                    for phase in range(phases):
-                        angle = angles[r] + simd.load(block, d * LANES, LANES) - 0.25 * phase
-                        values = cos_turns(angle) * amplitude
-                        place = (which * rows + i + r) * features + phase * frequencies + start
-                        if start + LANES <= frequencies:
-                            simd.store(flat, place, values)
-                            continue
-                        put(tile, 0, values)
-                        lane, room = 0, frequencies - start
-                        while lane < count:
-                            for k in range(lane, min(lane + room, count)):
-                                simd.store(flat, place + k, simd.load(tile, k, 1))
-                            lane, room = lane + room, frequencies
-                            place += rows * features - frequencies
+                for part in range(min(4, rows - i) * phases):
+                    r, sine = part >> (phases - 1), part & (phases - 1)
+                    put(tile, 0, cos_turns(angles[r] + row(block, d) - 0.25 * sine) * amplitude)
+                    # The lanes may run on into the same row of the following maps.
+                    place = (which * rows + i + r) * features + sine * frequencies
+                    for lane in range(-start, count, frequencies):
+                        low, high = max(lane, 0), min(lane + frequencies, count)
+                        _copy(tile, low, out, place + low - lane, high - low)
+                        place += rows * features
+
+
+@borrowing
+def _copy(source: Floats, start: int, target: Floats, place: int, count: int) -> None:
+    """Copy up to LANES elements between flat offsets."""
+    if count == LANES:
+        simd.store(target, place, simd.load(source, start, LANES))
+    else:
+        for k in range(count):
+            simd.store(target, place + k, simd.load(source, start + k, 1))

@@ -58,7 +58,7 @@ def learn_linear_metric(
     y: ArrayLike,
     *,
     dimensions: int = 4,
-    penalty: float = 8.0,
+    penalty: float = 10.0,
     iterations: int = 100,
     seed: Seed = 0,
 ) -> LinearMetric:
@@ -66,8 +66,9 @@ def learn_linear_metric(
 
     X is (n, d), and y holds n labels of any type, in at least two classes. The names of the labels
     do not matter, nor the units and offset of any feature; a constant feature is ignored. A larger
-    `penalty` gives a smoother neighbor rule. Each of the `iterations` takes time of the order of
-    n², and memory is linear in n.
+    `penalty` overfits less, but shrinks the map to nothing once it outweighs the signal, so lower it
+    for small samples. Each of the `iterations` takes time of the order of n², and memory is linear
+    in n.
     """
     S, center, spread, classes = _training_set(X, y)
     d = S.shape[1]
@@ -83,7 +84,7 @@ def learn_network_metric(
     *,
     hidden: int = 32,
     dimensions: int = 2,
-    penalty: float = 0.5,
+    penalty: float = 2.0,
     iterations: int = 200,
     seed: Seed = 0,
 ) -> NetworkMetric:

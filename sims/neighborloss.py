@@ -13,7 +13,7 @@ from coverhart.sims import simd
 from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.jit import kernel
 from coverhart.sims.polynomials import exp2
-from coverhart.sims.tiles import LANES, at, fill_block, new_tile, put, row, squared_distances
+from coverhart.sims.tiles import LANES, ZERO, at, fill_block, new_tile, put, row, squared_distances
 
 # Bounds the loss of a point that lies among another class, or is alone in its own.
 FLOOR = 0.01
@@ -39,7 +39,7 @@ def _accumulate(
     for start in range(0, len(rows), LANES):
         anchors = rows[start : start + LANES]
         fill_block(Z, anchors, block)
-        squared_distances(Z, np.int64(0), n, block, tile)
+        squared_distances(Z, ZERO, n, block, tile)
         for lane in range(LANES):
             # Spare lanes get no class, and so no gradient.
             own[lane] = classes[anchors[lane]] if lane < len(anchors) else -1.0

@@ -22,16 +22,13 @@ def exp2(x: Vector, rate: float) -> Vector:
     rounded = simd.fma(x, rate, _ROUNDER)
     negated = _ROUNDER - rounded
     f = simd.fma(x, rate, negated)
-    p = simd.fma(f, 7.070977866508138e-09, 1.0205905413765595e-07)
-    p = simd.fma(p, f, 1.3215451633221434e-06)
-    p = simd.fma(p, f, 1.5252672924850737e-05)
-    p = simd.fma(p, f, 0.00015403530424776529)
-    p = simd.fma(p, f, 0.0013333558200794592)
-    p = simd.fma(p, f, 0.009618129107618665)
-    p = simd.fma(p, f, 0.05550410866465167)
-    p = simd.fma(p, f, 0.24022650695910075)
-    p = simd.fma(p, f, 0.6931471805599462)
-    p = simd.fma(p, f, 1.0)
+    s = f * f  # even and odd terms are summed apart, which halves the chain of dependent steps
+    even = simd.fma(s, 7.070977866508138e-09, 1.3215451633221434e-06)
+    odd = simd.fma(s, 1.0205905413765595e-07, 1.5252672924850737e-05)
+    even, odd = simd.fma(even, s, 0.00015403530424776529), simd.fma(odd, s, 0.0013333558200794592)
+    even, odd = simd.fma(even, s, 0.009618129107618665), simd.fma(odd, s, 0.05550410866465167)
+    even, odd = simd.fma(even, s, 0.24022650695910075), simd.fma(odd, s, 0.6931471805599462)
+    p = simd.fma(odd, f, simd.fma(even, s, 1.0))
     scaled = simd.reinterpret(p, np.int64) + (simd.reinterpret(rounded, np.int64) << 52)
     return simd.where(negated <= -LOWEST_POWER, simd.reinterpret(scaled, np.float64), 0.0)
 

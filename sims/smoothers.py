@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coverhart.sims.inputs import Floats, one_of, points, positive, require_memory, responses
+from coverhart.sims.leafsums import power_sums
 from coverhart.sims.localfit import (
-    BOX,
     EMPTY,
-    EPANECHNIKOV,
-    GAUSSIAN,
     REMOTE,
     SINGULAR,
+    Job,
     fit_blocks,
 )
+from coverhart.sims.localsums import BOX, EPANECHNIKOV, GAUSSIAN
 from coverhart.sims.threads import map_chunks, worker_count
 from coverhart.sims.tiles import (
     LANES,
@@ -81,7 +81,7 @@ def local_linear(
 
     If the weighted points do not span all d directions, or so barely that under six digits of the
     fit would be right, the query gets the weighted mean, with a RuntimeWarning. That test does not
-    depend on the units or the offset of X.
+    depend on the units or the offset of X. Digits are relative to the largest |y| in the window.
 
     >>> local_linear([0, 1, 2], [1, 3, 5], [0, 3], h=1).round(12)
     array([1., 7.])
@@ -100,36 +100,46 @@ def _smooth(
     slopes: bool,
 ) -> Floats:
     X = points("X", X)
-    n, d = X.shape
-    y, Q = responses(y, n), points("Q", Q, d)
+    y, Q, h = responses(y, len(X)), points("Q", Q, X.shape[1]), positive("h", h)
     shape, workers = _SHAPES[one_of("kernel", kernel, _SHAPES)], worker_count(workers)
-    X, Q, h, size = in_safe_units(X, Q, positive("h", h))
-    Y = y.reshape(n, -1)
-    m, outputs, terms = len(Q), Y.shape[1], d + 1 if slopes else 1
-    require_memory("This fit", 8 * (m * outputs + n * (d + 2) + workers * 2 * LANES * terms**2))
+    terms = X.shape[1] + 1 if slopes else 1
+    fits, counts = _fit(X, y.reshape(len(X), -1), Q, h, shape, terms, workers)
+    for trouble, count in enumerate(counts):
+        if count:
+            message = f"{count} of {len(Q)} queries {_TROUBLES[trouble]}; try a larger h"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
+    return fits.reshape(len(Q), *y.shape[1:])
+
+
+def _fit(
+    X: Floats, Y: Floats, Q: Floats, h: float, shape: int, terms: int, workers: int
+) -> tuple[Floats, list[int]]:
+    """Return the fits, of shape (m, outputs), and how many queries had each kind of trouble."""
+    (n, d), m, outputs = X.shape, len(Q), Y.shape[1]
+    require_memory("This fit", 8 * (m * outputs + n * (d + 3) + workers * 2 * LANES * terms**2))
     out = np.zeros((m, outputs))
-    if out.size:
-        cost = (15 if shape == GAUSSIAN else 5) + d + terms**2 + outputs
-        radius = 10 * h if shape == GAUSSIAN else h
-        if slopes and d <= 3 and min(n, m) > 500:
-            radius = 0  # the search for centers gains from sorting at any bandwidth
-        order, query_order, homes, X, boxes = lay_out(X, Q, radius, cost, workers)
-        first = Y[:, 0].take(order) if boxes.size else np.ascontiguousarray(Y[:, 0])
-        y_scale = safe_scale(magnitude(first))
-        data = X, boxes, order, first if y_scale == 1 else first * y_scale, Y, Q
-        settings = shape, terms, h, gaussian_rate(h), size
+    if not out.size:
+        return out, []
+    X, Q, h, size = in_safe_units(X, Q, h)
+    cost = (15 if shape == GAUSSIAN else 5) + d + terms**2 + outputs
+    radius = 10 * h if shape == GAUSSIAN else h
+    if (d == 1 or 1 < terms <= 4) and n > 500 and m > 100:
+        radius = 0  # whole leaves and the search for centers gain from sorting at any bandwidth
+    order, query_order, homes, X, boxes = lay_out(X, Q, radius, cost, workers)
+    y = Y[:, 0].take(order) if boxes.size else np.ascontiguousarray(Y[:, 0])
+    # Several outputs meet only normalized weights, so their sums cannot overflow or vanish.
+    y_scale = safe_scale(magnitude(y)) if outputs == 1 else 1.0
+    if y_scale != 1:
+        y = y * y_scale
+    powers = power_sums(X, y, shape) if d == 1 and boxes.size else np.empty((0, 0, 0))
+    job = Job(X, boxes, order, y, powers, Y, Q, out, shape, terms, h, gaussian_rate(h), size)
 
-        def fit(span: tuple[int, int]) -> list[int]:
-            troubles = np.zeros(len(_TROUBLES), np.int64)
-            queries = query_order[span[0] * LANES : span[1] * LANES], homes[span[0] : span[1]]
-            fit_blocks(*data, *queries, *settings, out, troubles)
-            return list(troubles.tolist())
+    def fit(span: tuple[int, int]) -> list[int]:
+        (first, stop), troubles = span, np.zeros(len(_TROUBLES), np.int64)
+        fit_blocks(job, query_order[first * LANES : stop * LANES], homes[first:stop], troubles)
+        return list(troubles.tolist())
 
-        chunks = block_spans(m, n * cost, workers)
-        for trouble, counts in enumerate(zip(*map_chunks(fit, chunks, workers), strict=True)):
-            if any(counts):
-                message = f"{sum(counts)} of {m} queries {_TROUBLES[trouble]}; try a larger h"
-                warnings.warn(message, RuntimeWarning, stacklevel=3)
-        if outputs == 1 and y_scale != 1:
-            out /= y_scale
-    return out.reshape(m, *y.shape[1:])
+    counts = map_chunks(fit, block_spans(m, n * cost, workers), workers)
+    if y_scale != 1:
+        out /= y_scale
+    return out, [sum(kind) for kind in zip(*counts, strict=True)]

@@ -6,6 +6,7 @@ coordinates, one row for each feature.
 """
 
 import math
+from typing import cast
 
 import numba
 import numpy as np
@@ -13,8 +14,9 @@ from llvmlite.binding import get_host_cpu_features
 from numba.extending import register_jitable
 
 from coverhart.sims import simd
+from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats, Integers
-from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.jit import kernel
 from coverhart.sims.simd import Vector
 from coverhart.sims.threads import spans
 
@@ -27,9 +29,10 @@ LANES = 32 if _WIDE else 8
 DEPTH = 64
 # Columns of responses that are copied together, so that they are read from memory in long runs.
 COLUMNS = 256
+# Numba compiles a callee again for a literal 0, but not for this one.
+ZERO = cast(int, np.int64(0))
 
 
-@register_jitable  # type: ignore[untyped-decorator]
 def new_tile(rows: int) -> Floats:
     """An uninitialized tile that starts on a cache line."""
     spare = np.empty(rows * LANES + 8)
@@ -37,22 +40,25 @@ def new_tile(rows: int) -> Floats:
     return spare[skip : skip + rows * LANES]
 
 
-@inlined
+register_jitable(new_tile)
+
+
+@borrowing
 def row(tile: Floats, index: int) -> Vector:
     return simd.load(tile, index * LANES, LANES)
 
 
-@inlined
+@borrowing
 def put(tile: Floats, index: int, vector: Vector) -> None:
     simd.store(tile, index * LANES, vector)
 
 
-@inlined
+@borrowing
 def add(tile: Floats, index: int, vector: Vector) -> None:
     put(tile, index, row(tile, index) + vector)
 
 
-@inlined
+@borrowing
 def at(array: Floats, offset: int) -> float:
     """The element at a flat offset, without the test for a negative index."""
     value: float = simd.lane(simd.load(array, offset, 1), 0)
@@ -110,7 +116,7 @@ def fill_block(Q: Floats, rows: Integers, block: Floats) -> None:
             block[a * LANES + lane] = Q[source, a]
 
 
-@inlined
+@borrowing
 def squared_distances(X: Floats, start: int, stop: int, block: Floats, tile: Floats) -> Vector:
     """Fill `tile` from the direct differences of X[start:stop]; return each lane's smallest.
 
@@ -132,7 +138,7 @@ def squared_distances(X: Floats, start: int, stop: int, block: Floats, tile: Flo
     return least
 
 
-@inlined
+@borrowing
 def product(
     A: Floats, corner: int, down: int, across: int, tile: Floats, first: int, depth: int
 ) -> tuple[Vector, Vector, Vector, Vector]:
@@ -165,7 +171,7 @@ def add_weighted(
                 put(spare, strip * depth + j, simd.load(Y, place + strip * LANES, LANES))
         for lane in range(0, count, 4):
             # A compact kernel leaves zero weights at both ends of a sorted tile.
-            low, high = np.int64(0), depth
+            low, high = ZERO, depth
             while low < high and simd.bits(simd.load(weights, low * LANES + lane, 4) == 0.0) == 15:
                 low += 1
             while (

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from coverhart.sims import simd
+from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats, Integers
-from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.jit import kernel
 from coverhart.sims.simd import Vector
 from coverhart.sims.threads import map_chunks
 from coverhart.sims.tiles import DEPTH, LANES, at, row
@@ -91,6 +92,9 @@ def _fill_keys(
         key = 0
         for a in range(axes):
             cell = int(min(max((X[i, a] - corner[a]) * density, 0.0), cells - 1))
+            if axes == 1:
+                key = cell
+                break
             for bit in range(0, bits, 8):
                 key |= spread[cell >> bit & 255] << (bit * axes + a)
         keys[i] = key << row_bits | i
@@ -113,7 +117,7 @@ def _fill_boxes(X: Floats, boxes: Floats) -> None:
             boxes[node, a, 0], boxes[node, a, 1] = low, high
 
 
-@inlined
+@borrowing
 def next_step(boxes: Floats, block: Floats, reach: Vector, home: int, step: int) -> int:
     """The first step from `step` on whose leaf is within some lane's squared `reach`.
 
