@@ -36,7 +36,7 @@ from coverhart.sims.tiles import (
 # Panels that one worker factors together, so that each earlier panel is read once for them all.
 _GROUP = 256 // LANES
 # Smaller matrices are done before a thread has started.
-_THREADED = 500
+_THREADED = 700
 
 
 def factor(X: Floats, rate: float, lam: float, workers: int) -> Floats:

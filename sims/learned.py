@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 from coverhart.sims.inputs import Floats, Seed, points, real, whole
+from coverhart.sims.labels import encode
 from coverhart.sims.neighborloss import neighbor_loss
 from coverhart.sims.streams import normals
 
@@ -66,9 +67,9 @@ def learn_linear_metric(
 
     X is (n, d), and y holds n labels of any type, in at least two classes. The names of the labels
     do not matter, nor the units and offset of any feature; a constant feature is ignored. A larger
-    `penalty` overfits less, but shrinks the map to nothing once it outweighs the signal, so lower it
-    for small samples. Each of the `iterations` takes time of the order of n², and memory is linear
-    in n.
+    `penalty` overfits less, but shrinks the map to nothing once it outweighs the signal, so lower
+    it for small samples. Each of the `iterations` takes time of the order of n², and memory is
+    linear in n.
     """
     S, center, spread, classes = _training_set(X, y)
     d = S.shape[1]
@@ -150,7 +151,9 @@ def _train(
 def _training_set(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the standardized X, its center and spread, and a class number for each row."""
     X = points("X", X)
-    classes = _class_numbers(y, len(X))
+    classes = encode(y, len(X))[1].astype(np.float64)
+    if classes.min() == classes.max():
+        raise ValueError("y must have at least two classes to learn a metric from")
     # Through the range first, so that no square overflows or vanishes.
     low, high = X.min(axis=0), X.max(axis=0)
     middle, radius = low / 2 + high / 2, np.where(low < high, high / 2 - low / 2, 1.0)
@@ -162,16 +165,3 @@ def _training_set(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, Floats, F
 
 def _standardized(X: ArrayLike, center: Floats, spread: Floats) -> Floats:
     return (points("X", X, len(center)) - center) / spread
-
-
-def _class_numbers(y: ArrayLike, n: int) -> Floats:
-    labels = np.asarray(y, dtype=object)
-    if labels.shape != (n,):
-        raise ValueError(f"y must have shape ({n},) to match X, not {labels.shape}")
-    if len(missing := np.flatnonzero(labels != labels)):
-        raise ValueError(f"y must have a label in every row, but row {missing[0]} holds NaN")
-    numbers: dict[object, int] = {}
-    classes = np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.float64)
-    if len(numbers) < 2:
-        raise ValueError("y must have at least two classes to learn a metric from")
-    return classes

@@ -9,8 +9,6 @@ A local constant fit keeps only the first entry of z.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from coverhart.sims import simd
 from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.jit import kernel
@@ -34,8 +32,8 @@ from coverhart.sims.windows import next_step
 
 EMPTY, SINGULAR, REMOTE = range(3)
 
-# The passes over a block's window. As NumPy integers, they share one compiled `_sweep`.
-_CENTER, _SUM, _APPLY = np.arange(3)
+# The passes over a block's window.
+_CENTER, _SUM, _APPLY = ZERO, ZERO + 1, ZERO + 2
 # Gaussian weights are first cut off for fits in which no point can have more leverage than this.
 _LEVERAGE = 1e6
 # Beyond this power of two, rounding in a squared distance changes a weight by over 1e-6.

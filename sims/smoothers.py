@@ -132,6 +132,8 @@ def _fit(
     if y_scale != 1:
         y = y * y_scale
     powers = power_sums(X, y, shape) if d == 1 and boxes.size else np.empty((0, 0, 0))
+    if len(powers) and outputs == 1:
+        cost //= 8  # most leaves are added whole, or else skipped
     job = Job(X, boxes, order, y, powers, Y, Q, out, shape, terms, h, gaussian_rate(h), size)
 
     def fit(span: tuple[int, int]) -> list[int]:

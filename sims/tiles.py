@@ -71,7 +71,7 @@ def block_spans(queries: int, cost: int, workers: int) -> list[tuple[int, int]]:
     A chunk is worth a thread's start, yet small enough to balance the load and let Ctrl-C through.
     """
     blocks = -(-queries // LANES)
-    work = min(max(queries * cost // (32 * workers), 10**7), 10**10)
+    work = min(max(queries * cost // (32 * workers), 2 * 10**7), 10**10)
     return spans(blocks, work // (cost * LANES) + 1)
 
 

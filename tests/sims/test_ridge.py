@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 @given(
     seed=st.integers(0, 2**32),
-    n=st.sampled_from([1, 2, 7, 31, 32, 33, 97, 200, 530]),
+    n=st.sampled_from([1, 2, 7, 31, 32, 33, 97, 200, 730]),
     m=st.sampled_from([0, 1, 5, 33, 100]),
     d=st.sampled_from([1, 2, 9]),
     outputs=st.sampled_from([(), (), (0,), (1,), (3,), (32,), (75,)]),
@@ -63,7 +63,7 @@ def test_repeated_rows_with_a_small_ridge():
 
 
 def test_one_close_pair_among_many_is_found():
-    X = np.arange(600.0)
+    X = np.arange(800.0)
     y = np.sin(X)
     assert_allclose(kernel_ridge(X, y, X, 1, 0), y, atol=1e-12)
     X[300] = X[17] + 1e-6
