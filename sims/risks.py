@@ -2,7 +2,7 @@
 
 Each function returns one mean loss per training set. Test points that share a set are not
 independent, so take standard errors across sets. Limits, which keep each piece of work to about a
-second: n ≤ 1e7 and n·d ≤ 2e8.
+second: n ≤ 5e6 and n·d ≤ 1e8.
 """
 
 import math
@@ -12,34 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coverhart.sims import scoring
-from coverhart.sims.inputs import (
-    Floats,
-    Integers,
-    Seed,
-    finite_array,
-    one_of,
-    real,
-    require_memory,
-    whole,
-)
+from coverhart.sims.costs import estimate
+from coverhart.sims.inputs import Floats, Integers, Seed, finite_array, one_of, real, whole
 from coverhart.sims.linear import fit_sets
+from coverhart.sims.metric import NO_PERIOD, norm_code
 from coverhart.sims.population import MAX_D, Problem
 from coverhart.sims.problems import wave
+from coverhart.sims.replicates import Demand, mean_losses
 from coverhart.sims.search import nearest_in_sets
-from coverhart.sims.streams import (
-    Stream,
-    allocate,
-    draw_normals,
-    draw_uniforms,
-    open_stream,
-    run_chunks,
-    stream_key,
-)
-from coverhart.sims.threads import worker_count
-
-_CHUNK_NUMBERS = 2**18  # held at once by a chunk of small sets
-_PIECE_NUMBERS = 2**23  # held at once for the test points of one large set
-_PIECE_WORK = 2**32  # coordinates compared in one search
+from coverhart.sims.streams import Stream, draw_normals, draw_uniforms
 
 
 def knn_errors(
@@ -61,7 +42,7 @@ def knn_errors(
     votes fall to a fair coin. With labels="conditional" a test point is scored by its chance of
     error instead of by a drawn label, and if k = 1 alone is asked for, the neighbor's label is
     averaged out too. The mean stays the same and the variance falls.
-    Limits: n ≤ 1e7 and n·d ≤ 2e8.
+    Limits: n ≤ 5e6 and n·d ≤ 1e8.
     """
     n, conditional = _checked(problem, n, labels)
     d, (ks, columns) = problem.d, _neighbor_counts(k, n)
@@ -94,8 +75,8 @@ def knn_errors(
         scoring.expect_disagreements(next(pair), next(pair), out)
 
     score = score_chances if conditional and ks[-1] == 1 else score_votes
-    width = d + problem.classes
-    return _repeat(score, n, width, ks, columns, sets, test_points, seed, workers)
+    demand = _search_demand(n, d, d + problem.classes, int(ks[-1]), norm, period)
+    return mean_losses(score, demand, (sets, len(ks)), test_points, seed, workers)[:, columns]
 
 
 def knn_squared_errors(
@@ -115,7 +96,7 @@ def knn_squared_errors(
 
     X is uniform on the unit torus under l∞, and y is f = amplitude · cos 2πx₁ plus normal noise of
     standard deviation `sigma`. Errors are measured against f, or with target="response" against a
-    fresh noisy y. Limits: n ≤ 1e7 and n·d ≤ 2e8.
+    fresh noisy y. Limits: n ≤ 5e6 and n·d ≤ 1e8.
     """
     d = whole("d", d, high=MAX_D)
     n = _training_size(n, d)
@@ -136,7 +117,8 @@ def knn_squared_errors(
         rows = nearest_in_sets(X, Q, int(ks[-1]), math.inf, np.ones(d))
         scoring.square_errors(rows, y, ks, targets, out)
 
-    return _repeat(score, n, d + 2, ks, columns, sets, test_points, seed, workers)
+    demand = _search_demand(n, d, d + 2, int(ks[-1]), math.inf, np.ones(d))
+    return mean_losses(score, demand, (sets, len(ks)), test_points, seed, workers)[:, columns]
 
 
 def least_squares_errors(
@@ -154,11 +136,11 @@ def least_squares_errors(
 
     The rule predicts class 1 where x·w + b > 0. With `balanced`, each training set has exactly n/2
     points of each class; test points still follow the problem. `labels` is as in `knn_errors`.
-    Limits: two classes, n ≤ 1e7, n·d ≤ 2e8, d ≤ 1,000 and n·d² ≤ 5e10.
+    Limits: two classes, n ≤ 5e6, n·d ≤ 1e8, d ≤ 1,000 and n·d² ≤ 1e10.
     """
     n, conditional = _checked(problem, n, labels)
     d = whole("d", problem.d, high=1000)
-    whole(f"n (at d = {d})", n, high=5 * 10**10 // d**2)
+    whole(f"n (at d = {d})", n, high=10**10 // d**2)
     if problem.classes != 2:
         raise ValueError(f"least squares needs a problem with 2 classes, not {problem.classes}")
     if balanced and n % 2:
@@ -176,45 +158,18 @@ def least_squares_errors(
 
         _score(problem, predict, conditional, testing, m, out)
 
-    return _repeat(score, n, d + 2, np.zeros(1, np.int64), 0, sets, test_points, seed, workers)
+    demand = Demand(n * (d + 2), d + 2, lambda m: d * (n + m + d * (n + d) / 16))
+    return mean_losses(score, demand, (sets, 1), test_points, seed, workers)[:, 0]
 
 
-def _repeat(
-    score: Callable[[Stream, Stream, int, Floats], None],
-    n: int,
-    width: int,
-    ks: Integers,
-    columns: Integers | int,
-    sets: int,
-    test_points: int,
-    seed: Seed,
-    workers: int | None,
-) -> Floats:
-    """Run `score(training, testing, m, out)`, which sums m losses for each row of out, on all sets.
+def _search_demand(n: int, d: int, width: int, k: int, p: float, period: Floats | None) -> Demand:
+    """For a k-NN rule on points that take `width` numbers each."""
 
-    A point takes `width` numbers. Small sets are grouped. The test points of a large set are cut
-    into pieces, each of which draws the same training set again, so that no chunk runs for long.
-    """
-    sets, m, k = whole("sets", sets), whole("test_points", test_points, high=10**12), int(ks[-1])
-    # A tree looks at a number of points that about doubles with each dimension, up to all of them.
-    work = width * min(n, (k + 64) << min(width, 30)) if k else width
-    piece = min(m, 1 + min(_PIECE_WORK // work, _PIECE_NUMBERS // (width + k)))
-    numbers, pieces = n * width + piece * (width + k), -(-m // piece)
-    group = max(1, min(_CHUNK_NUMBERS // numbers, _PIECE_WORK // (16 * work * piece)))
-    chunks = -(-sets // group) * pieces
-    require_memory("this experiment", 32 * numbers * min(worker_count(workers), chunks))
-    sums, key = allocate("this many sets", pieces, sets, len(ks)), stream_key(seed)
+    def nanoseconds(m: int) -> float:
+        costs = estimate(n, m, d, k, norm_code(p, d), NO_PERIOD if period is None else period)
+        return min(costs.scan, costs.screen, costs.build + costs.descend)
 
-    def run(testing: Stream, chunk: int, _: int) -> None:
-        index, part = divmod(chunk, pieces)
-        training = open_stream(key, 2**63 + index)  # apart from every chunk's own stream
-        out = sums[part, index * group : (index + 1) * group]
-        score(training, testing, min(piece, m - part * piece), out)
-
-    run_chunks(run, chunks, 1, seed, workers)
-    means = sums.sum(axis=0) if pieces > 1 else sums[0]
-    means /= m
-    return np.asarray(means[:, columns])
+    return Demand(n * width, width + k, nanoseconds)
 
 
 def _score(
@@ -243,7 +198,7 @@ def _draw_balanced(
     while (fewest := min(found)) < needed:
         if drawn > 200 * (fewest + 25):
             raise ValueError("balanced sets need each class to have a probability of 1% or more")
-        size = min(2 * (needed - fewest) + 256, 1 + _CHUNK_NUMBERS // problem.d)
+        size = min(2 * (needed - fewest) + 256, 1 + 2**18 // problem.d)
         fresh, y = problem.draw(stream, size)
         drawn += size
         for label, start in enumerate(found):
@@ -263,7 +218,7 @@ def _checked(problem: Problem, n: int, labels: str) -> tuple[int, bool]:
 
 
 def _training_size(n: int, d: int) -> int:
-    return whole(f"n (at d = {d})", n, high=min(10**7, 2 * 10**8 // d))
+    return whole(f"n (at d = {d})", n, high=min(5 * 10**6, 10**8 // d))
 
 
 def _neighbor_counts(k: int | Sequence[int], n: int) -> tuple[Integers, Integers | int]:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coverhart import sims
-from coverhart.sims import risks, scoring
+from coverhart.sims import replicates, scoring
 
 seeds = st.integers(0, 999).map(np.random.default_rng)
 
@@ -78,7 +78,7 @@ def test_a_sequence_of_k_gives_a_column_for_each_in_the_order_given():
 
 
 def test_the_pieces_of_a_set_share_its_training_points_and_not_its_test_points(monkeypatch):
-    monkeypatch.setattr(risks, "_PIECE_NUMBERS", 100)
+    monkeypatch.setattr(replicates, "_PIECE_NUMBERS", 100)
     problem = sims.CustomProblem(lambda rng, size: rng.random(size), lambda x: x * 0 + 0.2)
     errors = sims.knn_errors(problem, 1, 1, 40, 1010)
     # With one training point, a set predicts one label everywhere.
