@@ -17,9 +17,9 @@ from coverhart.sims.localsolve import solve_moments
 from coverhart.sims.localsums import GAUSSIAN, add_moments, equivalent_weights, move_center, weigh
 from coverhart.sims.polynomials import LOWEST_POWER, exp2
 from coverhart.sims.tiles import (
-    COLUMNS,
     DEPTH,
     LANES,
+    SPARE_ROWS,
     ZERO,
     add_weighted,
     fill_block,
@@ -76,7 +76,7 @@ def fit_blocks(job: Job, query_order: Integers, homes: Integers, troubles: Integ
     (n, d), terms, gaussian = job.X.shape, job.terms, job.shape == GAUSSIAN
     block, nearest, center, g = new_tile(d), new_tile(1), new_tile(d), new_tile(terms)
     sums, inverse = new_tile(terms * (terms + 1)), new_tile(terms * terms)
-    spare = new_tile(DEPTH * COLUMNS // LANES)
+    spare = new_tile(SPARE_ROWS)
     tiles = _Tiles(block, nearest, center, sums, g, new_tile(DEPTH), spare)
     # The weights below 2^usual_power sum to less than rounding, even after leverage.
     usual_power = -53 - math.log2(n * (_LEVERAGE if terms > 1 else 1.0))

@@ -18,9 +18,9 @@ from coverhart.sims.inputs import (
 from coverhart.sims.jit import kernel
 from coverhart.sims.threads import map_chunks, worker_count
 from coverhart.sims.tiles import (
-    COLUMNS,
     DEPTH,
     LANES,
+    SPARE_ROWS,
     add_weighted,
     block_spans,
     fill_block,
@@ -168,7 +168,7 @@ def _combine(
 ) -> None:
     n, d = X.shape
     block, weights = new_tile(d), new_tile(-(-n // LANES) * LANES)
-    spare = new_tile(DEPTH * COLUMNS // LANES)
+    spare = new_tile(SPARE_ROWS)
     for first in range(0, len(targets), LANES):
         part = targets[first : first + LANES]
         fill_block(Q, part, block)

@@ -28,7 +28,10 @@ LANES = 32 if _WIDE else 8
 # Training points in one tile, which then stays in the first-level cache.
 DEPTH = 64
 # Columns of responses that are copied together, so that they are read from memory in long runs.
-COLUMNS = 256
+_COLUMNS = 256
+# Their strips lie an odd number of rows apart, or they would all compete for the same cache sets.
+_PITCH = DEPTH + 1
+SPARE_ROWS = _PITCH * _COLUMNS // LANES
 # Numba compiles a callee again for a literal 0, but not for this one.
 ZERO = cast(int, np.int64(0))
 
@@ -159,16 +162,16 @@ def add_weighted(
 ) -> None:
     """out[targets[lane]] += Σ_j row(weights, j)[lane] · Y[sources[j]], for up to DEPTH sources.
 
-    `spare` is a tile of DEPTH · COLUMNS / LANES rows.
+    `spare` is a tile of SPARE_ROWS rows.
     """
     depth, count, outputs = len(sources), len(targets), Y.shape[1]
     whole = outputs - outputs % LANES
-    for left in range(0, whole, COLUMNS):
-        strips = min(COLUMNS, whole - left) // LANES
+    for left in range(0, whole, _COLUMNS):
+        strips = min(_COLUMNS, whole - left) // LANES
         for j in range(depth):
             place = sources[j] * outputs + left
             for strip in range(strips):
-                put(spare, strip * depth + j, simd.load(Y, place + strip * LANES, LANES))
+                put(spare, strip * _PITCH + j, simd.load(Y, place + strip * LANES, LANES))
         for lane in range(0, count, 4):
             # A compact kernel leaves zero weights at both ends of a sorted tile.
             low, high = ZERO, depth
@@ -180,7 +183,7 @@ def add_weighted(
             ):
                 high -= 1
             for strip in range(strips if low < high else 0):
-                first = strip * depth + low
+                first = strip * _PITCH + low
                 rows = product(weights, low * LANES + lane, 1, LANES, spare, first, high - low)
                 for r in range(min(4, count - lane)):
                     place = targets[lane + r] * outputs + left + strip * LANES
