@@ -11,7 +11,7 @@ from coverhart.checks.drawing import Drawing, Layer, Panel, layer
 from coverhart.checks.results import Plot
 
 TOLERANCE = 0.005
-DELTA, TRIALS = 2.0, 100
+DELTA, TRIALS = 2.0, 200
 SIZES, DIMENSIONS = (30, 100, 300, 1000), (1, 2, 5, 10, 20, 50)
 
 
@@ -50,7 +50,7 @@ def _threshold() -> float:
 
 
 def _guides() -> Iterator[Layer]:
-    ends = DIMENSIONS[0], DIMENSIONS[-1]
+    ends = DIMENSIONS[1], DIMENSIONS[-1]
     yield layer("dashed", ends, _threshold(), "2R*(1−R*)")
     yield layer("dotted", ends, theory.gauss_knn_limit(DELTA), "limit R∞")
 
@@ -62,7 +62,7 @@ claim = Claim(
     [
         Experiment(
             gaussians,
-            grid(n=[100, 1000], d=[2, 5, 10, 20, 50]),
+            grid(n=[100, 1000], d=DIMENSIONS[1:]),
             Plot("d", "Two Gaussians", "dimension d", "1-NN error", "log", rivals=False),
             _guides,
         )

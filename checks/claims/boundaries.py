@@ -17,7 +17,7 @@ from coverhart.sims.inputs import Floats, Integers
 TOLERANCE = 0.005
 TRAINING_POINTS, TRAINING_SEED, TEST_POINTS = 200, 0, 10_000
 NEIGHBORS = (1, 3, 5, 7, 9, 11, 15, 21, 31, 45, 69, 101, 151)
-# No formula gives the mixture's 1-NN risk at finite n. Its measured excess is under this over n.
+# No formula gives the mixture's 1-NN risk at finite n. Its measured excess is about 1.3/n.
 ALLOWANCE = 5.0
 
 
@@ -25,7 +25,7 @@ def fixed_rules() -> Iterator[Check]:
     """The two rules whose error is known exactly, on the same fresh points."""
     model, (X, y) = mixture(), _training_set()
     w, b = _line(X, y)
-    errors = Simulation(partial(_mistakes, model.problem, w, b), "proportion", cost=250)
+    errors = Simulation(partial(_mistakes, model.problem, w, b), "proportion", cost=100)
     linear = theory.mixture_linear_risk(*model.arrays, w=w, b=b)
     yield Check(
         errors, model.bayes, TOLERANCE, label="Bayes rule: R*", rivals={"Bayes rule: no error": 0}
@@ -62,10 +62,8 @@ def regions(rng: np.random.Generator) -> Drawing:
         "1 neighbor": vote_margin(X, y, Q, 1),
     }
     best = window.contour("dashed", margins["Bayes rule"], "Bayes boundary", GRAY)
-    panels = [
-        window.panel(name, window.decision(margin, X, y) + [best] * (name != "Bayes rule"))
-        for name, margin in margins.items()
-    ]
+    bayes, *fitted = (window.decision(margin, X, y) for margin in margins.values())
+    panels = [*map(window.panel, margins, [bayes, *([best, *marks] for marks in fitted)])]
     return Drawing(panels, {"training points": len(X)}, columns=2)
 
 
@@ -115,7 +113,7 @@ def _mistakes(
 
 claim = Claim(
     "boundaries",
-    "Neighbors draw a boundary of any shape",
+    "A line underfits, and one neighbor overfits",
     "No rule beats the Bayes error R*; a line stays above it, and so does one neighbor.",
     [
         Experiment(fixed_rules, plot=Plot(title="Fixed rules", shown=False)),

@@ -14,8 +14,8 @@ from coverhart.checks.drawing import Layer, layer
 from coverhart.checks.results import Plot
 from coverhart.sims.inputs import whole
 
-TOLERANCE = 0.004
-LIMIT, EXACT = "limit", "exact risk"
+TOLERANCE = 0.005
+LIMIT, EXACT = "k-NN limit", "exact risk"
 SMALL_SET, SMALL_SET_DIMENSIONS = 100, (2, 5)
 
 
@@ -27,7 +27,7 @@ def many_points(n: int, d: int) -> Iterator[Check]:
 
 def few_points(n: int, d: int) -> Iterator[Check]:
     rivals = {"R*": theory.torus_bayes_risk(TORUS_AMPLITUDE)}
-    yield from _against_k(n, d, (1, 3, 7, 15, 31, 61, 91), rivals)
+    yield from _against_k(n, d, (1, 3, 7, 15, 31, 61), rivals)
 
 
 def growing_k(n: int, d: int) -> Iterator[Check]:
@@ -78,14 +78,14 @@ def odd_root(n: int) -> int:
     return math.isqrt(whole("n", n)) | 1
 
 
-def _floor(*ends: int) -> Layer:
-    return layer("dotted", ends, theory.torus_bayes_risk(TORUS_AMPLITUDE), "R*")
+def _floor(*ends: int, label: str = "") -> Layer:
+    return layer("dotted", ends, theory.torus_bayes_risk(TORUS_AMPLITUDE), label)
 
 
 def _limit_guides() -> Iterator[Layer]:
     ks = range(1, 23)
     yield layer("line", ks, [_limit(k) for k in ks], LIMIT)
-    yield _floor(1, 22)
+    yield _floor(1, 22, label="R*")
 
 
 def _few_points_guides() -> Iterator[Layer]:

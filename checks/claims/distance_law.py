@@ -24,7 +24,8 @@ FRACTIONS = (0.01, 0.1)
 
 
 def distribution(p: float, k: int, n: int, d: int) -> Check:
-    radii, cdf = _tabulate(partial(theory.cube_knn_cdf, n=n, d=d, k=k, p=p), whole("d", d) / 2)
+    n, d = whole("n", n, high=10**9), whole("d", d, high=10**5)
+    radii, cdf = _tabulate(partial(theory.cube_knn_cdf, n=n, d=d, k=k, p=p), d / 2)
     rivals = {"ball-volume formula": theory.cube_ball_approx_cdf(radii, n, d, k, p).tolist()}
     if k > 1:
         rivals["nearest of n/k points"] = theory.cube_knn_cdf(radii, n // k, d, 1, p).tolist()

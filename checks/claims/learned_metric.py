@@ -34,11 +34,10 @@ def idle_dimensions(d: int, n: int) -> Iterator[Check]:
     limit = theory.gauss_knn_limit(DELTA)
     errors = knn_risk(problem, n, labels="conditional")
     yield Check(errors, plain, TOLERANCE, label=EUCLIDEAN, rivals={"R∞": limit})
-    if plain > limit + 5 * TOLERANCE:  # otherwise there is too little to gain for a verdict
+    # A verdict needs room to gain, and enough points to near the limit in one dimension.
+    if plain > limit + 5 * TOLERANCE and n >= 30:
         errors = _mapped_risk(problem, n, LINEAR)
-        yield Check(
-            errors, (plain + limit) / 2, TOLERANCE, relation="<=", label=f"{LINEAR} ≤ halfway"
-        )
+        yield Check(errors, (plain + limit) / 2, TOLERANCE, relation="<=", label="linear ≤ halfway")
 
 
 def radial(distance: str) -> Check:
@@ -51,8 +50,8 @@ def radial(distance: str) -> Check:
     else:
         errors = _mapped_risk(problem, POINTS, distance)
     if distance == NETWORK:
-        return Check(errors, halfway, TOLERANCE, relation="<=", label="≤ halfway")
-    return Check(errors, halfway, TOLERANCE, relation=">=", label="≥ halfway")
+        return Check(errors, halfway, TOLERANCE, relation="<=", label="network ≤ halfway")
+    return Check(errors, halfway, TOLERANCE, relation=">=", label="others ≥ halfway")
 
 
 def coordinates(rng: np.random.Generator) -> Drawing:
@@ -95,7 +94,7 @@ def _mapped_risk(problem: "sims.Problem", n: int, kind: str) -> Simulation:
     n = whole("n", n, high=10**6)
     m = min(n + 4, 4000)
     draw = functools.partial(_mapped_errors, problem, _fit(problem, kind), n, m)
-    mapping = 600 if kind == NETWORK else 5 * problem.d
+    mapping = 120 + 3 * problem.d + 350 * (kind == NETWORK)
     return Simulation(draw, Mean(fewest=400), cost=(n + m) * mapping + search_cost(n, m, 4, 1))
 
 

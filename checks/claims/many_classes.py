@@ -19,11 +19,13 @@ CASES = {3: (1000, (0.2, 0.4, 0.6)), 10: (4000, (0.3, 0.55, 0.8))}
 """For each number of classes, the size of a training set and the Bayes errors."""
 
 
-def even_noise(classes: int, bayes: float, n: int) -> Check:
+def even_noise(classes: int, bayes: float, n: int) -> Iterator[Check]:
+    guessing = 1 - 1 / whole("classes", classes, 2)
+    if bayes > guessing or whole("n", n) < 20 * classes:
+        return
     bound = theory.cover_hart_upper(bayes, classes)
     # Each border between slabs adds what the half-line's does, but for a term of order e^(−n/M).
-    lead = 1 - bayes * classes / (classes - 1)
-    excess = (classes - 1) * lead**2 / (2 * (whole("n", n, 20 * classes) + 1))
+    excess = (classes - 1) * (1 - bayes / guessing) ** 2 / (2 * (n + 1))
     check = Check(
         knn_risk(sims.ConstantNoise(bayes, classes), n),
         bound + excess,
@@ -31,7 +33,7 @@ def even_noise(classes: int, bayes: float, n: int) -> Check:
         label="exact Rₙ",
         rivals={"2R*(1−R*)": 2 * bayes * (1 - bayes), "2R*": 2 * bayes},
     )
-    return as_limit(check, bound, BOUND)
+    yield as_limit(check, bound, BOUND)
 
 
 def gaussians(classes: int, n: int) -> Iterator[Check]:
@@ -39,7 +41,7 @@ def gaussians(classes: int, n: int) -> Iterator[Check]:
     arrays = SPACING * labels, labels, 1.0
     bayes = theory.mixture_bayes_risk(*arrays)
     errors = knn_risk(sims.GaussianMixture(*arrays), n)
-    # Neither bound is promised at finite n; this many points put the risk close to its limit.
+    # The upper bound is on the limit, and this many points put the risk close to its limit.
     if n >= 50 * classes:
         bound = theory.cover_hart_upper(bayes, classes)
         yield Check(errors, bound, TOLERANCE, relation="<=", label=f"≤ {BOUND}")
@@ -57,7 +59,7 @@ def _noise_guides() -> Iterator[Layer]:
 
 claim = Claim(
     "many-classes",
-    "With M classes the bound is R*(2 − MR*/(M−1))",
+    "The bound extends to any number of classes",
     "With M classes the limit of the 1-NN error is at most R*(2 − MR*/(M−1)), and can equal it.",
     [
         Experiment(

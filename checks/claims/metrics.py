@@ -14,7 +14,7 @@ from coverhart.checks.drawing import GRAY, INK, Drawing, Layer, layer
 from coverhart.checks.results import Plot
 from coverhart.sims.inputs import Floats, Integers, one_of, positive
 
-TOLERANCE = 0.0012
+TOLERANCE = 0.001
 POINTS, SIGNALS = 100, {1: "signal along x₁", 2: "signal along x₂"}
 DISTANCES: dict[str, tuple[float, Floats | None]] = {
     "Manhattan, ℓ₁": (1, None),

@@ -16,7 +16,7 @@ from coverhart.sims.inputs import whole
 
 TOLERANCE = 0.005
 DELTA, DIMENSION = 2.0, 10
-LINE = "least squares"
+LINE, BEHIND, LIMIT = "line", "k-NN ≥ line", "limit of the line"
 GAUSSIAN_SIZES, MIXTURE_SIZES = (30, 60, 120, 300), (200, 600, 2000, 5000)
 # No formula gives the line's risk on the mixture at finite n. Its measured excess is about 1/n.
 ALLOWANCE = 2.0
@@ -29,15 +29,14 @@ def two_gaussians(n: int, d: int, delta: float) -> Iterator[Check]:
     yield Check(errors, exact, TOLERANCE, label=LINE, rivals=rivals)
     # With few dimensions or very many points, the two rules are too close to call.
     if d >= DIMENSION and 3 * d <= n <= 30 * d and 1 <= delta <= 3:
-        label = f"k-NN ≥ {LINE}"
-        yield Check(_vote_errors(problem, n), exact, TOLERANCE, relation=">=", label=label)
+        yield Check(_vote_errors(problem, n), exact, TOLERANCE, relation=">=", label=BEHIND)
 
 
 def curved_boundary(n: int) -> Iterator[Check]:
     model = mixture()
     halfway = (model.bayes + model.linear) / 2
     errors = _line_errors(model.problem, n)
-    yield Check(errors, halfway, TOLERANCE, relation=">=", label=f"{LINE} ≥ halfway")
+    yield Check(errors, halfway, TOLERANCE, relation=">=", label="line ≥ halfway")
     if n >= MIXTURE_SIZES[0]:
         errors = _vote_errors(model.problem, n)
         yield Check(errors, halfway, TOLERANCE, relation="<=", label="k-NN ≤ halfway")
@@ -50,7 +49,7 @@ def stalling(n: int) -> Iterator[Check]:
             _line_errors(model.problem, n),
             model.linear,
             TOLERANCE,
-            label=f"limit of {LINE}",
+            label=LIMIT,
             nature="limit",
             error=error,
             rivals={"R*": model.bayes},
@@ -71,12 +70,14 @@ def _vote_errors(problem: "sims.Problem", n: int) -> Simulation:
 
 def _gaussian_guides() -> Iterator[Layer]:
     halves = np.geomspace(GAUSSIAN_SIZES[0] / 2, GAUSSIAN_SIZES[-1] / 2, 10).round()
-    yield layer("line", 2 * halves, [theory.lda_risk(m, DIMENSION, DELTA) for m in halves], LINE)
+    risks = [theory.lda_risk(m, DIMENSION, DELTA) for m in halves]
+    yield layer("line", 2 * halves, risks, LINE)
+    yield layer("dotted", 2 * halves, risks, BEHIND)
     yield layer("dashed", 2 * halves, theory.gauss_bayes_risk(DELTA), "R*")
 
 
 def _mixture_guides() -> Iterator[Layer]:
-    yield layer("line", MIXTURE_SIZES, mixture().linear, f"limit of {LINE}", 0)
+    yield layer("line", MIXTURE_SIZES, mixture().linear, LIMIT, 0)
     yield layer("dashed", MIXTURE_SIZES, mixture().bayes, "R*")
 
 

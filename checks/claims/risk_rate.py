@@ -73,7 +73,7 @@ def _guides() -> Iterator[Layer]:
 
 claim = Claim(
     "risk-rate",
-    "The 1-NN error nears its limit as slowly as n^(−2/d)",
+    "Every idle dimension slows the approach to the limit",
     "On the cosine torus the 1-NN risk exceeds its limit by about C n^(−2/d).",
     [
         Experiment(

@@ -31,7 +31,7 @@ are equal, a coin settles a tie, and distance is Euclidean unless another is nam
 
 On fresh points the Bayes rule errs at the rate #bayes.estimate, where quadrature gives
 #bayes.predicted. The line errs at #line.estimate, where a sum of normal probabilities $Phi$, one
-for each cluster, gives #line.predicted. These predictions are #outcome(c, "fixed-rules").
+for each cluster, gives #line.predicted. The formulas are #outcome(c, "fixed-rules").
 
 #let error(kind, k) = num(c.facts.at(kind + " error at k=" + str(k)))
 #let best = int(c.facts.at("best k"))
@@ -46,4 +46,5 @@ for each cluster, gives #line.predicted. These predictions are #outcome(c, "fixe
 Training error cannot choose $k$. At $k = 1$ it is zero, because each point is its own nearest
 neighbor, so $k$ must be chosen on points that were held out. Nor does more data cure overfitting:
 with #num(one.params.n, digits: 0) points the 1-NN error is still #one.estimate. The next section
-explains its limit, #one.predicted.
+explains its limit, #one.predicted. (No formula gives the small gap that is left at this $n$, so
+the check's allowance for it rests on measurement.)

@@ -2,8 +2,8 @@
 #let c = claim("choice-of-k")
 
 #statement[
-  Let $v_k (q)$ be the chance that $k$ independent votes, each wrong with probability $q$, elect the
-  wrong label. As $n$ grows with $k$ fixed, the $k$-NN error tends to
+  Let $v_k (q)$ be the chance that a label wins when each of $k$ independent votes goes to it with
+  probability $q$. As $n$ grows with $k$ fixed, the $k$-NN error tends to
   $ EE[p^* + (1 - 2 p^*) thin v_k (p^*)], $
   which falls from $EE[2 p^* (1 - p^*)]$ at $k = 1$ toward $R^*$. If $k -> oo$ while
   $k slash n -> 0$, the error tends to $R^*$ itself.
@@ -29,7 +29,7 @@ A larger $k$ sharpens the vote $v_k$ but weakens the signal $s$, and the best $k
   Left: with 1,000 points in one dimension the error falls from #many(1) at $k = 1$ to #many(21) at
   $k = 21$. In the limit an even $k$ gains nothing on the odd one before it, since its last vote
   only makes and breaks ties. Middle: with 100 points in two dimensions the error is #few(1) at
-  $k = 1$, #few(15) at $k = 15$ and #few(91) at $k = 91$. Right: with $k approx sqrt(n)$, in two
+  $k = 1$, #few(15) at $k = 15$ and #few(61) at $k = 61$. Right: with $k approx sqrt(n)$, in two
   dimensions, it is down to #grown.estimate at $n = #num(grown.params.n, digits: 0)$, where
   $R^* = #row(c, "many-points", expected: "refuted", label: "R*").predicted$. The predictions are
   #outcome(c, none).

@@ -6,7 +6,8 @@
   distance from the center to each of $n$ points:
   $ ("Var" D^2) / (EE D^2)^2 = 7 / (5 d), quad quad
     "median" (D_max / D_min - 1) = (1 - 2^(-1 slash (n - 1)))^(-1 slash d) - 1. $
-  The second quantity, the _contrast_, is about $ln(n slash ln 2) slash d$ for large $n$ and $d$.
+  The second quantity, the _contrast_, is about $ln(n slash ln 2) slash d$ when $n$ is large and $d$ is
+  well above $ln n$.
 ]
 
 #assumptions[The points are independent and uniform in a cube. The first formula is for Euclidean

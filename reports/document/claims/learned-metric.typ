@@ -1,21 +1,20 @@
 #import "../parts.typ": *
 #let c = claim("learned-metric")
 
-When the right weights are not known, they can be learned. Map each point to $z = f(x)$, measure
-Euclidean distance there, and let point $i$ pick $j$ as its neighbor with probability proportional
-to $exp(-norm(z_i - z_j)^2)$. The chance $p_i$ that their labels agree is smooth in $f$, so gradient
+When the right weights are not known, they can be learned. Map each point $x$ to $f(x)$, measure
+Euclidean distances $D$ there, and let point $i$ pick another as its neighbor with probability
+proportional to $exp(-D^2)$. The chance $p_i$ that their labels agree is smooth in $f$, so gradient
 steps can raise $sum_i log p_i$. A linear $f$ gives a Mahalanobis distance. A neural network, here
 with one hidden layer, can bend the space as well.
 
 #statement[
-  A learned map can remove more than half of the avoidable error:
-  $ R_n^"learned" <= 1/2 (R_oo + R^"baseline"). $
-  A linear map does so where one direction carries the signal, against Euclidean 1-NN as the
-  baseline. Where the label depends on the radius alone, even against a coin toss, only the network
-  does.
+  Where one direction carries the signal, a linear map takes the 1-NN risk more than halfway from
+  its Euclidean value to its limit. Where the radius carries it, the network gets more than halfway
+  from a coin toss to the limit, and the linear map does not:
+  $ R_n^"linear" <= (R_n^"Euclidean" + R_oo) / 2, quad quad R_n^"network" <= (1 slash 2 + R_oo) / 2 <= R_n^"linear". $
 ]
 
-#assumptions[This is a finding about two problems, and no theorem. Each map is fitted once, to
+#assumptions[This is a finding about two problems, not a theorem. Each map is fitted once, to
   #num(c.facts.at("learning points"), digits: 0) points of its own, and scored on fresh training and
   test sets, so the verdicts are conditional on that fit. The Gaussians are three standard
   deviations apart. In the _radial_ problem $X$ is standard normal in eight dimensions, the label
@@ -37,6 +36,7 @@ with one hidden layer, can bend the space as well.
 #chart(c, "errors")[
   With 200 training points. Left: in 40 dimensions the linear map lowers the error from
   #idle("==") to #idle("<="). Right: the error is #radial("Euclidean") with no map,
-  #radial("linear map") with a linear one and #radial("network") with the network. The bounds are
-  #outcome(c, none, nature: "bound").
+  #radial("linear map") with a linear one and #radial("network") with the network. The halfway
+  bound is #outcome(c, "idle-dimensions", relation: "<=") on the left and #outcome(c, "radial") on
+  the right.
 ]

@@ -11,7 +11,7 @@ change of units is a change of distance.
 #chart(c, "shapes")[
   Above: the points at distance 1/4, 1/2, 3/4 and 1 from the center. Below: the 1-NN rule that each
   distance makes of the same #c.facts.points points. The weight of 9 flattens the ball, so a
-  neighbor must match closely in height, and the regions turn into horizontal bands.
+  neighbor must match closely in height, and the regions stretch sideways.
 ]
 
 #statement[

@@ -2,7 +2,7 @@
 #let c = claim("parametric")
 
 A _parametric_ rule has a fixed number of parameters, however much data it sees: a line in $d$
-dimensions has $d + 1$, and once they are fitted the data can be thrown away. A _non-parametric_
+dimensions has #box[$d + 1$], and once they are fitted the data can be thrown away. A _non-parametric_
 rule grows with its data. For $k$-NN the parameters are the training set itself, which must be kept
 and searched for every prediction.
 

@@ -7,8 +7,8 @@
   So to halve the excess takes $2^(d slash 2)$ times as many points.
 ]
 
-#assumptions[The rate needs a smooth $eta$. The torus has no faces, near which neighbors would lie
-  to one side.]
+#assumptions[The rate needs a smooth $eta$. It also helps that the torus has no faces, since near a
+  face all the neighbors lie to one side.]
 
 #derivation[Let $eta$ and $eta'$ be the values at a test point and at its neighbor. Their labels
   differ with probability
@@ -27,7 +27,7 @@
 ]
 
 #let needed(d) = c.facts.at("n at d=" + str(d))
-The rate itself sets in slowly, so it is checked by arithmetic: in eight dimensions the exact excess
+The rate itself sets in slowly, and only arithmetic can follow it: in eight dimensions the exact excess
 is #percent(c.facts.at("ratio at n=1e2")) of $C n^(-2 slash d)$ at $n = 100$ and
 #percent(c.facts.at("ratio at n=1e8"), digits: 1) at $n = 10^8$. By this rate, an excess of
 #c.facts.goal takes #num(needed(2), digits: 0) points in two dimensions, #scientific(needed(8)) in
