@@ -61,13 +61,20 @@ def seeded(loop, factor=None):
 
 
 def single_threaded(work):
-    """Sets are shared among the threads, so the libraries must not start more of their own."""
-
     def run(*arguments):
-        with POOLS.select(user_api="openmp").limit(limits=1):
+        with POOLS.limit(limits=1):
             return work(*arguments)
 
     return run
+
+
+def experimenters(works, sets, threads):
+    """Peers that share the sets among the threads, so their libraries must start no more.
+
+    BLAS has one limit for the whole process, and OpenMP has one for each thread.
+    """
+    inner = {name: (single_threaded(work), *rest) for name, (work, *rest) in works.items()}
+    return {name: single_threaded(run) for name, run in entrants(inner, sets, threads).items()}
 
 
 def coverage_cases(threads, rng):
@@ -191,13 +198,13 @@ def experiment_cases(threads, rng):
         drawn,
     ]:
         found = experiments.searches(n, problem.d, p, problem.period is not None)
-        work = single_threaded(experiments.knn_errors)
+        work = experiments.knn_errors
         works = {name: (work, problem, n, k, m, p, search) for name, search in found.items()}
         yield Case(
             "k-NN error experiment",
             f"{type(problem).__name__} n={n} d={problem.d} k={k} p={p} m={m}",
             partial(sims.knn_errors, problem, n, k, sets, m, p=p, workers=threads),
-            entrants(works, sets, threads),
+            experimenters(works, sets, threads),
             same_law,
         )
     for n, d, k, sets, m in (50, 1, 5, 10_000, 10), (10**4, 2, 100, 8, 500):
@@ -205,12 +212,12 @@ def experiment_cases(threads, rng):
         works = {name: (experiments.squared_errors, n, d, k, m, s) for name, s in found.items()}
         ours = partial(sims.knn_squared_errors, n, d, k, 1.0, 0.5, sets, m, workers=threads)
         label = f"knn_squared_errors n={n} d={d} k={k}"
-        yield Case("other simulators", label, ours, entrants(works, sets, threads), same_law)
+        yield Case("other simulators", label, ours, experimenters(works, sets, threads), same_law)
     for n, d, sets, m in (10, 2, 50_000, 10), (10**4, 20, 20, 1000):
         works = {"NumPy": (experiments.least_squares_errors, gaussians(d), n, m)}
         ours = partial(sims.least_squares_errors, gaussians(d), n, sets, m, workers=threads)
         label = f"least_squares_errors n={n} d={d}"
-        yield Case("other simulators", label, ours, entrants(works, sets, threads), same_law)
+        yield Case("other simulators", label, ours, experimenters(works, sets, threads), same_law)
 
     size = 4 * 10**6
     works = {"NumPy": (np.random.Generator.standard_normal,)}

@@ -7,9 +7,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from coverhart.sims.inputs import Floats, points, require_memory, responses
 from coverhart.sims.jit import kernel
+from coverhart.sims.simd import fma, load, splat, store, total
 
 # The normal equations lose about as many digits as a pivot does against its diagonal entry.
 _SMALLEST_PIVOT = 1e-4
+_ROWS, _LANES = 128, 16
 
 
 def least_squares(X: ArrayLike, y: ArrayLike) -> tuple[Floats, float]:
@@ -32,21 +34,22 @@ def least_squares(X: ArrayLike, y: ArrayLike) -> tuple[Floats, float]:
 def fit_sets(X: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Return w (sets, d) and b (sets,) for X (sets, n, d) and y (sets, n)."""
     sets, n, d = X.shape
-    table, means = np.empty((sets, n, d + 1)), np.empty((sets, d + 1))
-    _center(X, y, table, means)
-    design, solved = table[..., :d], np.empty(sets, np.bool_)
+    w, means, solved = np.empty((sets, d)), np.empty((sets, d + 1)), np.empty(sets, np.bool_)
+    _average(X, y, means)
     with np.errstate(all="ignore"):  # an overflow spoils a pivot, and so leads to the slow path
         if n > d:
-            w = np.empty((sets, d))
-            _solve(table.mT @ table, w, solved)
+            system = np.zeros((sets, d + 1, d + 1))
+            _add_products(X, y, means, system)
+            _solve(system, w, solved)
         else:
             # The shortest w is a mix of the rows. The last adds nothing, as centered rows sum to 0.
-            system, mix = design @ design.mT, np.empty((sets, n - 1))
-            system[:, -1] = table[..., d]
+            design, mix = X - means[:, None, :d], np.empty((sets, n - 1))
+            system = design @ design.mT
+            system[:, -1] = y - means[:, d:]
             _solve(system, mix, solved)
-            w = np.einsum("si,sij->sj", mix, design[:, :-1])
+            np.einsum("si,sij->sj", mix, design[:, :-1], out=w)
         for s in np.flatnonzero(~solved):
-            w[s] = _fit_by_svd(design[s], table[s, :, d])
+            w[s] = _fit_by_svd(X[s] - means[s, :d], y[s] - means[s, d])
         return w, means[:, d] - np.einsum("sj,sj->s", means[:, :d], w)
 
 
@@ -63,26 +66,49 @@ def _fit_by_svd(design: Floats, y: Floats) -> Floats:
 
 
 @kernel
-def _center(X: Floats, y: Floats, table: Floats, means: Floats) -> None:
-    """Fill `table` with the centered columns of X and then y, and `means` with their means."""
+def _average(X: Floats, y: Floats, means: Floats) -> None:
+    """Fill `means` (sets, d + 1) with those of the columns of X and then of y."""
     sets, n, d = X.shape
     for s in range(sets):
-        for j in range(d + 1):
+        # Summing differences from the first row makes the mean of a constant column exact.
+        for j in range(d):
             means[s, j] = 0.0
-        # Taking off the first row first leaves exact zeros in a constant column.
+        level = 0.0
         for i in range(n):
             for j in range(d):
-                table[s, i, j] = X[s, i, j] - X[s, 0, j]
-            table[s, i, d] = y[s, i] - y[s, 0]
+                means[s, j] += X[s, i, j] - X[s, 0, j]
+            level += y[s, i] - y[s, 0]
+        for j in range(d):
+            means[s, j] = X[s, 0, j] + means[s, j] / n
+        means[s, d] = y[s, 0] + level / n
+
+
+@kernel
+def _add_products(X: Floats, y: Floats, means: Floats, system: Floats) -> None:
+    """Add the products of the centered columns of [X, y] to the lower triangles of `system`.
+
+    BLAS would need a centered copy, and its threads would compete with the workers.
+    """
+    sets, n, d = X.shape
+    stride = _ROWS + _LANES  # a power of two would put all columns in the same lines of the cache
+    columns = np.empty((d + 1, stride))
+    for s in range(sets):
+        for start in range(0, n, _ROWS):
+            size = min(_ROWS, n - start)
             for j in range(d + 1):
-                means[s, j] += table[s, i, j]
-        for j in range(d + 1):
-            means[s, j] /= n
-        for i in range(n):
+                store(columns, j * stride + (size & -_LANES), splat(0.0, _LANES))
+            for j in range(d):
+                for i in range(size):
+                    columns[j, i] = X[s, np.uint64(start + i), j] - means[s, j]
+            for i in range(size):
+                columns[d, i] = y[s, np.uint64(start + i)] - means[s, d]
             for j in range(d + 1):
-                table[s, i, j] -= means[s, j]
-        for j in range(d + 1):
-            means[s, j] += X[s, 0, j] if j < d else y[s, 0]
+                for t in range(min(j + 1, d)):
+                    sums = splat(0.0, _LANES)
+                    for i in range(0, size, _LANES):
+                        factor = load(columns, j * stride + i, _LANES)
+                        sums = fma(factor, load(columns, t * stride + i, _LANES), sums)
+                    system[s, j, t] += total(sums)
 
 
 @kernel

@@ -154,7 +154,8 @@ def least_squares_errors(
             else:
                 X, y = problem.draw(training, count * n)
             w, b = fit_sets(X.reshape(count, n, d), (2.0 * y - 1).reshape(count, n))
-            return (Q.reshape(count, m, d) @ w[..., None] > -b[:, None, None]).astype(np.int64)
+            above = np.einsum("sqj,sj->sq", Q.reshape(count, m, d), w) > -b[:, None]
+            return np.asarray(above, np.int64).reshape(count, m, 1)
 
         _score(problem, predict, conditional, testing, m, out)
 

@@ -95,7 +95,7 @@ def test_squared_errors_match_the_twin(target):
         assert_same_mean(ours[:, column], twin)
 
 
-@given(seeds, st.integers(1, 30), st.integers(1, 20), st.booleans())
+@given(seeds, st.integers(1, 30) | st.integers(120, 300), st.integers(1, 20), st.booleans())
 def test_least_squares_matches_the_twin(rng, n, d, repeats_a_column):
     X, y = rng.normal(3, 1, (n, d)), rng.choice([-1.0, 1.0], n)
     if repeats_a_column:
