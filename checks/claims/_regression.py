@@ -17,7 +17,7 @@ from coverhart.checks.claim import Check, Simulation
 from coverhart.checks.drawing import GRAY, Layer, layer
 from coverhart.checks.results import Plot
 from coverhart.checks.verdicts import Relation
-from coverhart.sims.inputs import Floats, one_of, positive, whole
+from coverhart.sims.inputs import Floats, one_of, real, whole
 
 TOLERANCE = 0.02
 N, SIGMA = 100, 0.3
@@ -55,7 +55,7 @@ class Design:
 
     def __post_init__(self) -> None:
         whole("n", self.n, 2, 1000)
-        positive("sigma", self.sigma)
+        real("sigma", self.sigma, 1e-6, 1e6)  # with less noise, an interval would resolve rounding
 
     @property
     def x(self) -> Floats:
@@ -63,8 +63,8 @@ class Design:
 
     @property
     def spread(self) -> Floats:
-        """About 20 queries, a quarter of a step from the points so that no distances tie."""
-        step = max(self.n // 20, 1)
+        """About ten queries, a quarter of a step from the points so that no distances tie."""
+        step = max(self.n // 10, 1)
         return self.x[step // 2 :: step] + 0.25 / self.n
 
     def responses(self, rng: np.random.Generator, sets: int) -> Floats:
@@ -92,7 +92,8 @@ class Smoother:
         return np.asarray(estimator(self.design.x, y, at, **self.options, workers=1))
 
     def simulation(self, summary: Summary, at: Floats) -> Simulation:
-        per_fit = self.design.n * (1.3 + 0.025 * len(at)) + 4 * len(at)
+        per_query = 4 + (1.8 * self.options["k"] if self.method == "knn" else self.design.n / 40)
+        per_fit = 1.3 * self.design.n + per_query * len(at)
         return Simulation(partial(self._draw, summary, at), cost=GROUP * per_fit)
 
     def _draw(self, summary: Summary, at: Floats, rng: np.random.Generator, size: int) -> Floats:
@@ -146,7 +147,7 @@ def _mean_checks(
 ) -> Iterator[tuple[float, Check]]:
     at = np.array(points, float)
     means = smoother.exact_bias(at) + (smoother.design.f(at) - origin)
-    deviations = np.sqrt(smoother.exact_variance(at))
+    deviations = np.sqrt(_testable_variance(smoother, at))
     draws = smoother.simulation(partial(_means, origin), at)
     for i, x in enumerate(points):
         yield x, mean_check(draws, means[i], deviations[i], label=label, column=i, params={"x": x})
@@ -155,7 +156,7 @@ def _mean_checks(
 def variance_checks(smoother: Smoother, points: Sequence[float]) -> Iterator[tuple[float, Check]]:
     """Each point, with a check of the variance there."""
     at = np.array(points, float)
-    exact, draws = smoother.exact_variance(at), smoother.simulation(_variances, at)
+    exact, draws = _testable_variance(smoother, at), smoother.simulation(_variances, at)
     for i, x in enumerate(points):
         yield x, relative_check(draws, exact[i], label=VARIANCE, column=i, params={"x": x})
 
@@ -190,6 +191,16 @@ def false_bound(check: Check, relation: Relation, bound: float, label: str) -> I
     if (predicted - bound if relation == "<=" else bound - predicted) > 4 * tolerance:
         rival = replace(check, label=label, relation=relation, rivals={}, expected="refuted")
         yield replace(rival, predicted=bound, tolerance=tolerance, relative=False)
+
+
+def _testable_variance(smoother: Smoother, at: Floats) -> Floats:
+    variance = smoother.exact_variance(at)
+    if variance.min() < 1e-20 * smoother.design.sigma**2:
+        raise ValueError(
+            f"the fit at x = {at[variance.argmin()]:g} gives the data almost no weight, so there "
+            "is nothing to check; choose a larger h or a smaller lam"
+        )
+    return variance
 
 
 def _predicted(check: Check) -> float:

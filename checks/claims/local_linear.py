@@ -50,21 +50,24 @@ def variance(method: str, kernel: str, h: float, n: int, sigma: float) -> Iterat
     smoother, plain = (_smoother(name, kernel, h, design) for name in (method, MEAN))
     for x, check in variance_checks(smoother, [0.0, 0.03, 0.08, 0.2, 0.35]):
         yield check
-        if method == LINE:
+        if smoother.method == METHODS[LINE]:
             level = plain.exact_variance(np.array([x]))[0]
             yield from false_bound(check, "<=", level, "a slope is free everywhere")
             yield from false_bound(check, ">=", 1.1 * level, "a slope costs 10% or more everywhere")
 
 
 def constants(method: str, kernel: str, h: float, n: int, sigma: float) -> Iterator[Check]:
-    for x, check in variance_checks(_smoother(method, kernel, h, Design(n, sigma)), [0.0, 0.5]):
+    smoother = _smoother(method, kernel, h, Design(n, sigma))
+    for x, check in variance_checks(smoother, [0.0, 0.5]):
         constant = theory.interior_constant if x else theory.boundary_constant
-        limit = constant(kernel.lower(), METHODS[method], "variance") * sigma**2 / (n * h)
+        limit = constant(kernel.lower(), smoother.method, "variance") * sigma**2 / (n * h)
         yield limit_if_near(check, limit, "Vσ²/(nh)")
 
 
 def _smoother(method: str, kernel: str, h: float, design: Design | None = None) -> Smoother:
-    return windowed(METHODS[one_of("method", method, METHODS)], kernel, h, design)
+    """`method` is a name from the figures, or that of the function, which is easier to type."""
+    function = one_of("method", METHODS.get(method, method), METHODS.values())
+    return windowed(function, kernel, h, design)
 
 
 def _slope(x: Floats) -> Floats:

@@ -44,9 +44,9 @@ the box is 1, and beyond it both are 0.
 
 #let narrow = row(c, "narrow-window").params
 #let empty = row(c, "empty-window", n: 10)
-The interior formulas need a narrow window that is still well filled. At $h = #narrow.h$, with
-#num(narrow.n, digits: 0) points and little noise, the one for the bias is
-#outcome(c, "narrow-window"). On a random design, however, a kernel that ends at $h$ may catch no point, and the estimate is then
+A narrow window needs many points. With #num(narrow.n, digits: 0) of them, $h = #narrow.h$ and
+little noise, the interior formula for the bias is #outcome(c, "narrow-window"). With few points at
+random places, a kernel that ends at $h$ may catch no point, and the estimate is then
 $0 slash 0$. In the middle of $n$ uniform points this has probability $(1 - 2 h)^n$. For
 $n = #empty.params.n$ and $h = #empty.params.h$ that is #empty.predicted, and the simulated share of
 empty windows is #empty.estimate. A $k$-NN window stretches until it holds $k$ points, so it is
