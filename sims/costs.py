@@ -6,6 +6,12 @@ from typing import NamedTuple
 from coverhart.sims.inputs import Floats
 from coverhart.sims.kdtree import LEAF
 from coverhart.sims.metric import EUCLIDEAN
+from coverhart.sims.pointers import AVX512, shared
+
+# Narrower vectors slow the arithmetic of brute force more than the branches of a tree.
+WIDTH = 1.0 if AVX512 else 2.0
+# Work below which starting a thread does not pay.
+WORTH_A_THREAD = 4e5
 
 
 class Costs(NamedTuple):
@@ -13,28 +19,28 @@ class Costs(NamedTuple):
     screen: float
     build: float
     descend: float  # all queries on the tree, for points that fill their d dimensions
+    visit: float  # reading one leaf or node
     finest: int  # with few queries, runs of this many leaves are not worth splitting
 
 
+@shared
 def estimate(n: int, m: int, d: int, k: int, norm: int, period: Floats) -> Costs:
-    wraps = period.size > 0
-    scan = 10 + -(-m // 8) * (10 + 2 * d + (n + 2) * (0.4 + d * (0.35 if wraps else 0.22)))
-    pair = 0.025 + d * (0.004 if norm == EUCLIDEAN and not wraps else 0.008)
-    if wraps and period.max() > 1.25 * period.min():
+    """Formulas fitted to timings of each method, on uniform and Gaussian points."""
+    shortest, longest = math.inf, 0.0
+    for length in period:
+        shortest, longest = min(shortest, length), max(longest, length)
+    wraps = longest > 0
+    scan = 5 + (m + 7) // 8 * (5 + 2 * d + (n + 2) * WIDTH * (0.4 + d * (0.35 if wraps else 0.22)))
+    pair = WIDTH * (0.03 + d * (0.005 if norm == EUCLIDEAN and not wraps else 0.009))
+    if longest > 1.25 * shortest:
         pair += 0.2 * d  # the lattice bound is loose, so most points get measured
-    screen = (
-        100 + n * (0.5 + 0.3 * d) + m * (n * pair + 50 + d + (k > 1) * (100 + k * (12 + 0.3 * d)))
-    )
-    leaves = n / LEAF
-    finest = 1 if d > 4 else 1 << min(3, int(n / (8 * m * d + 1)).bit_length() >> 1)
-    build = 50 + n * (1.0 * math.log2(1 + leaves / finest) + 1.5 + 0.9 * d)
-    visits = min(
-        1.1 * leaves + 1, 2 + finest + (1 + k / 16) * 1.65 ** min(d, 64) * (1 + (k > 1) * d / 8)
-    )
-    descend = m * (10 + visits * visit_cost(n, d) + (k > 1) * (60 + 14 * k))
-    return Costs(scan if k == 1 else math.inf, screen, build, descend, finest)
-
-
-def visit_cost(n: int, d: int) -> float:
-    """The time to read one leaf or node of the tree."""
-    return 6 + d * (1.8 if n * d < 2**17 else 3.0)
+    sift = 50 + d + (k > 1) * (100 + k * (12 + 0.3 * d))
+    screen = 100 + n * (0.5 + 0.3 * d) + m * (n * pair + sift)
+    leaves, finest = n / LEAF, 1
+    while finest < 8 and 32 * finest * finest * m * d * d < n:
+        finest *= 2
+    build = 50 + n * (math.log2(1 + leaves / finest) + 1.5 + 0.9 * d)
+    crowd = (1 + k / 16) * math.exp(0.5 * min(d, 64)) * (1 + (k > 1) * d / 8)
+    visit = 6 + d * (1.8 if n * d < 2**17 else 3.0)
+    descend = m * (10 + min(1.1 * leaves + 1, 2 + finest + crowd) * visit + (k > 1) * (30 + 14 * k))
+    return Costs(scan if k == 1 else math.inf, screen, build, descend, visit, finest)

@@ -10,15 +10,23 @@ from coverhart.sims.pointers import Pointer, Rows, at
 from coverhart.sims.threads import spans
 
 
+@kernel
 def has_many_copies(X: Floats) -> bool:
-    """Whether a sample of about 2 sqrt(n) rows shows enough repeats to be worth merging."""
-    n = len(X)
+    """Whether a sample of 2 sqrt(n) rows shows enough repeats to be worth merging."""
+    n, d = X.shape
     if n < 256:
         return False
-    # Squares modulo n fall irregularly, so both runs and cycles of equal rows show up.
-    size = 2 * math.isqrt(n)
-    sample = np.unique(np.arange(size) ** 2 * 40503 % 2147483647 % n)
-    return len(sample) - len(group(X[sample])[1]) > 8
+    size, repeats = 2 * int(math.sqrt(n)), 0
+    seen = np.empty(4 * size, np.int32)
+    for slot in range(seen.size):
+        seen[slot] = 0
+    for i in range(size):
+        row = (mix(i) & 0xFFFFFFFF) * n >> 32
+        word = fingerprint(at(X, row * d), d)
+        slot = (word & 0xFFFFFFFF) * seen.size >> 32
+        repeats += seen[slot] != row and _equal(at(X, row * d), at(X, seen[slot] * d), d)
+        seen[slot] = row
+    return repeats > 8
 
 
 def group(X: Floats) -> tuple[Integers, Integers, Integers]:
@@ -50,6 +58,14 @@ def fingerprint(point: Pointer, d: int) -> int:
     return mix(word)
 
 
+@inlined
+def _equal(point: Pointer, other: Pointer, d: int) -> bool:
+    j = 0
+    while j < d and point[j] == other[j]:
+        j += 1
+    return j == d
+
+
 @kernel
 def _group(
     X: Floats,
@@ -67,12 +83,7 @@ def _group(
     for i in range(first, last):
         point = at(X, i * d)
         slot = fingerprint(point, d) & mask
-        while table[slot]:
-            other, j = at(X, firsts[table[slot] - 1] * d), 0
-            while j < d and other[j] == point[j]:
-                j += 1
-            if j == d:
-                break
+        while table[slot] and not _equal(point, at(X, firsts[table[slot] - 1] * d), d):
             slot = (slot + 1) & mask
         if not table[slot]:
             firsts[count], sizes[count] = i, 0

@@ -5,19 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from coverhart.sims.costs import Costs, estimate, visit_cost
+from coverhart.sims.costs import WORTH_A_THREAD, Costs, estimate
 from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.kdsearch import locate, search_tree, sort_by_home, tree_scratch
-from coverhart.sims.kdtree import LEAF, Tree, empty_tree, enclose, grow
+from coverhart.sims.kdtree import LEAF, Tree, empty_tree, enclose, grow, reset
 from coverhart.sims.lattice import PANEL, Lattice, empty_lattice, fit_frame, round_points
 from coverhart.sims.scan import scan_sets
 from coverhart.sims.screen import screen_plan, search_screen
+from coverhart.sims.serial import search_small
 from coverhart.sims.space import Space, check_underflow
 from coverhart.sims.threads import map_chunks, spans, worker_count
 
 METHODS = ("auto", "tree", "brute")
-# Nanoseconds of work below which starting a thread does not pay.
-WORTH_A_THREAD = 3e5
 
 
 class Index:
@@ -31,6 +30,12 @@ class Index:
     def query(self, Q: Floats, k: int, leave_out: bool = False) -> tuple[Floats, Integers]:
         """Return distances and rows. With `leave_out`, query i may not have row i."""
         space, m = self.space, len(Q)
+        if (
+            self.method == "auto"
+            and not space.period.size
+            and (found := search_small(space.X, Q, k, space.norm, leave_out))
+        ):
+            return found
         distances, rows = np.empty((m, k)), np.empty((m, k), np.int64)
         costs = estimate(len(space.X), m, Q.shape[1], k + leave_out, space.norm, space.period)
         if self.method == "tree" or (
@@ -56,36 +61,36 @@ class Index:
         visits = self._search_tree(
             sample, False, np.empty((8, k)), np.empty((8, k), np.int64), costs._replace(descend=0)
         )
-        return visits / 8 * len(Q) * visit_cost(*self.space.X.shape) < brute
+        return visits / 8 * len(Q) * costs.visit < brute
 
     def _threads(self, cost: float) -> int:
         return 1 if cost < WORTH_A_THREAD else worker_count(self.workers)
 
     def _pieces(self, m: int, k: int, threads: int) -> list[tuple[int, int]]:
         """Spans of queries that share out evenly, and end in a second even if nothing prunes."""
-        longest = 2**31 // (self.space.X.size + 1024 * k)
+        longest = 2**32 // (self.space.X.size + 1024 * k)
         step = min(longest, m if threads == 1 else m // (16 * threads))
-        return spans(m, max(-(-step // 64) * 64, 64) if m >= 128 * threads and longest > 8 else 8)
+        return spans(
+            m,
+            max(-(-step // 128) * 128, 128)
+            if longest > 16 and m >= 128 * threads
+            else max(8, min(longest, -(-m // threads))),
+        )
 
     def _build_tree(self, costs: Costs) -> Tree:
         X, threads = self.space.X, self._threads(costs.build)
         tree = empty_tree(*X.shape)
-        leaves = len(tree.axes)
-        size = 1 << (leaves - 1).bit_length()
+        leaves, size = len(tree.axes), reset(tree)
         piece = max(
             1, min(2**22 // (LEAF * X.shape[1]), size if threads == 1 else leaves // (2 * threads))
         )
         while size > piece:
             map_chunks(
-                partial(grow, tree, X, size, size // 2, False),
-                range(0, leaves, size),
-                threads,
+                partial(grow, tree, X, size, size // 2, False), range(0, leaves, size), threads
             )
             size //= 2
         map_chunks(
-            partial(grow, tree, X, size, costs.finest, True),
-            range(0, leaves, size),
-            threads,
+            partial(grow, tree, X, size, costs.finest, True), range(0, leaves, size), threads
         )
         enclose(tree)
         return tree
@@ -99,7 +104,7 @@ class Index:
         map_chunks(
             lambda s: locate(tree, Q[s[0] : s[1]], homes[s[0] : s[1]]), spans(m, 2**14), threads
         )
-        sort_by_home(homes, np.zeros(len(tree.axes), np.int32), turns)
+        sort_by_home(homes, np.empty(len(tree.axes), np.int32), turns)
 
         def work(span: tuple[int, int]) -> int:
             some, scratch = turns[span[0] : span[1]], tree_scratch(k + 1)

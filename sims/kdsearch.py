@@ -7,7 +7,7 @@ import numpy as np
 from coverhart.sims import simd
 from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.jit import inlined, kernel
-from coverhart.sims.kdtree import FAN, FAN_BITS, LEAF, Tree
+from coverhart.sims.kdtree import FAN, FAN_BITS, LEAF, LEVELS, Tree
 from coverhart.sims.metric import EUCLIDEAN, Metric, add_axis, add_interval, metric_of
 from coverhart.sims.pointers import (
     Pointer,
@@ -17,6 +17,7 @@ from coverhart.sims.pointers import (
     iota,
     prefetch,
     read,
+    shared,
     variable,
     write,
 )
@@ -31,10 +32,11 @@ from coverhart.sims.shortlist import (
     tighten,
 )
 
-LEVELS = 8  # enough for 2^31 points
+FEW = 3  # up to this k, a leaf's k-th best is found directly
 AHEAD = 8  # queries to prefetch
 
 
+@shared
 def tree_scratch(k: int) -> Floats:
     return np.empty(LEVELS * (FAN + 3) + 16 + shortlist_size(k))
 
@@ -60,8 +62,10 @@ def locate(tree: Tree, Q: Floats, homes: Rows) -> None:
 
 @kernel
 def sort_by_home(homes: Rows, counts: Rows, turns: Rows) -> None:
-    """Order the queries by leaf, so that each finds its points in the cache. `counts` is zeros."""
+    """Order the queries by leaf, so that each finds its points in the cache."""
     leaves, starts, order = at(homes, 0), at(counts, 0), at(turns, 0)
+    for leaf in range(counts.size):
+        starts[leaf] = 0
     for i in range(homes.size):
         starts[leaves[i]] += 1
     total = 0
@@ -114,7 +118,7 @@ def search_tree(
             prefetch(at(rows, min(j, k - 1)), later * k)
         i = turn[t]
         query, home = at(Q, i * d), leaves[i]
-        count, bound, crowded = variable(0), UNBOUNDED, best.k
+        count, bound, crowded = variable(0), UNBOUNDED, best.k if best.k > FEW else 8
         entry, level, climbed = home, -1, 0
         while True:
             visits += 1
@@ -123,21 +127,20 @@ def search_tree(
                 count, bound = _scan(
                     metric, query, block, held, n - entry * LEAF, best, count, bound
                 )
-                if (count >= crowded and best.k > 1) or (count > 64 and best.k == 1):
+                if count >= crowded:
                     count, bound = tighten(best, count, bound)
                     crowded = count + best.k // 2 + 4
                 level = 0
             else:
                 node = at(boxes, (starts[level] + entry) * d * 2 * FAN)
                 firsts[level] = entry * FAN
-                unread = iota(FAN) < counts[level] - entry * FAN
-                power = simd.where(unread, simd.splat(0.0, FAN), math.inf)
-                done = (home >> (FAN_BITS * level)) - entry * FAN
-                power = simd.where(iota(FAN) == done, math.inf, power)
+                power = simd.splat(0.0, FAN)
                 for j in range(d):
                     low, high = read(node, 2 * j * FAN, FAN), read(node, (2 * j + 1) * FAN, FAN)
                     power = add_interval(metric, power, low - query[j], high - query[j], j)
-                write(gaps, level * FAN, power)
+                power = simd.where(iota(FAN) < counts[level] - entry * FAN, power, math.inf)
+                searched = iota(FAN) == (home >> (FAN_BITS * level)) - entry * FAN
+                write(gaps, level * FAN, simd.where(searched, math.inf, power))
             while level < climbed and not simd.bits(read(gaps, level * FAN, FAN) <= bound):
                 level += 1
             if level < climbed:
@@ -150,6 +153,8 @@ def search_tree(
                 entry = home >> (FAN_BITS * climbed)
             else:
                 break
+        if count > best.k + best.k // 4 + 8:
+            count, bound = tighten(best, count, bound)
         emit(best, count, i if leave_out else -1, at(distances, i * k), at(rows, i * k))
     return visits
 
@@ -171,10 +176,14 @@ def _scan(
         power = simd.where(iota(LEAF) < size, power, math.inf)
     for j in range(metric.d):
         power = add_axis(metric, power, read(block, j * LEAF, LEAF) - query[j], j)
-    if best.k == 1:
+    if best.k <= FEW:
         least = simd.smallest(power)
-        count = 0 if least * (ROUNDING * ROUNDING * ROUNDING) < bound else count
-        bound = min(bound, least * ROUNDING)
+        if best.k == 1 and least * (ROUNDING * ROUNDING * ROUNDING) < bound:
+            count = 0
+        if bound == UNBOUNDED or best.k == 1:
+            for _ in range(best.k - 1):
+                least = simd.smallest(simd.where(power > least, power, math.inf))
+            bound = min(bound, least * ROUNDING)
         inside = simd.bits(power <= bound)
         write(best.spare_powers, 0, power)
         while True:

@@ -23,6 +23,7 @@ from coverhart.sims.pointers import (
     gather,
     iota,
     read,
+    shared,
     spaced,
     write,
 )
@@ -30,6 +31,7 @@ from coverhart.sims.pointers import (
 LEAF = 32
 FAN_BITS = 4
 FAN = 1 << FAN_BITS
+LEVELS = 8  # enough for 2^31 points
 
 
 class Tree(NamedTuple):
@@ -44,13 +46,27 @@ class Tree(NamedTuple):
     planes: Floats  # (leaves,)
 
 
+@shared
 def empty_tree(n: int, d: int) -> Tree:
-    leaves = -(-n // LEAF)
-    nodes = leaves // (FAN - 1) + 8
-    order = np.arange(leaves * LEAF, dtype=np.int32)
-    order[n:] = 0
-    columns, boxes = np.empty(leaves * d * LEAF + 8), np.zeros(nodes * d * 2 * FAN + 8)
-    return Tree(n, d, order, columns, boxes, np.zeros(leaves, np.int32), np.full(leaves, math.inf))
+    leaves = (n + LEAF - 1) // LEAF
+    nodes = leaves // (FAN - 1) + min(leaves, LEVELS)
+    order, axes = np.empty(leaves * LEAF, np.int32), np.empty(leaves, np.int32)
+    columns, boxes = np.empty(leaves * d * LEAF + 8), np.empty(nodes * d * 2 * FAN + 8)
+    return Tree(n, d, order, columns, boxes, axes, np.empty(leaves))
+
+
+@kernel
+def reset(tree: Tree) -> int:
+    """Make the tree one unsplit run, and return its size in leaves, rounded up to a power of 2."""
+    order, axes, planes = at(tree.order, 0), at(tree.axes, 0), at(tree.planes, 0)
+    for i in range(tree.order.size):
+        order[i] = min(i, tree.n - 1)
+    for leaf in range(tree.axes.size):
+        axes[leaf], planes[leaf] = 0, math.inf
+    size = 1
+    while size < tree.axes.size:
+        size *= 2
+    return size
 
 
 @kernel

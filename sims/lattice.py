@@ -30,7 +30,9 @@ from coverhart.sims.pointers import (
     magnitude,
     pair_products,
     read,
+    shared,
     spaced,
+    variable,
     write,
 )
 from coverhart.sims.simd import Vector
@@ -50,6 +52,7 @@ class Lattice(NamedTuple):
     frame: Floats  # each axis's center, each axis's scale, then the bound's scale, slack and shift
 
 
+@shared
 def empty_lattice(n: int, d: int) -> Lattice:
     size = -(-n // PANEL) * ((d + 1) // 2 + 1) * PANEL
     return Lattice(np.empty(size + 16, np.int32), np.empty(2 * d + 3))
@@ -105,7 +108,7 @@ def round_points(lattice: Lattice, X: Floats, first: int, last: int, wraps: bool
     d, panels = X.shape[1], aligned(at(lattice.panels, 0), np.int32)
     for i in range(first, (last + PANEL - 1) & -PANEL, 8):
         target = at(panels, i // PANEL * ((d + 1) // 2 + 1) * PANEL + i % PANEL)
-        round_rows(at(lattice.frame, 0), at(X, 0), d, i, last, wraps, target, PANEL)
+        round_rows(at(lattice.frame, 0), at(X, 0), d, i, last, wraps, target, variable(PANEL))
 
 
 @inlined
@@ -136,11 +139,11 @@ def _rounded(frame: Pointer, X: Pointer, d: int, rows: Pointer, j: int, reach: f
 
 @inlined
 def score_panel(
-    metric: Metric, shift: int, panel: Pointer, queries: Pointer, block: int, out: Pointer, gap: int
+    metric: Metric, shift: int, panel: Pointer, queries: Pointer, out: Pointer, gap: int
 ) -> None:
     """Write a panel's lattice powers, plus BIAS, for four queries, `gap` elements apart.
 
-    The rounded queries have `block` elements between pairs of axes; for plain l2, they have been
+    The rounded queries have 8 elements between pairs of axes; for plain l2, they have been
     multiplied by -2.
     """
     pairs = (metric.d + 1) >> 1
@@ -148,22 +151,22 @@ def score_panel(
     if metric.norm == MAXIMUM:
         w = x = y = z = simd.splat(np.uint16(0), HALVES)
         for j in range(pairs):
-            points, q = _pairs(read(panel, j * PANEL, PANEL)), at(queries, j * block)
+            points, q = _pairs(read(panel, j * PANEL, PANEL)), at(queries, j * 8)
             w, x = _widest(w, points - _both(q[0])), _widest(x, points - _both(q[1]))
             y, z = _widest(y, points - _both(q[2])), _widest(z, points - _both(q[3]))
         a, b, c, e = a + _larger(w), b + _larger(x), c + _larger(y), e + _larger(z)
     elif shift:
         for j in range(pairs):
-            points, q = _pairs(read(panel, j * PANEL, PANEL)), at(queries, j * block)
+            points, q = _pairs(read(panel, j * PANEL, PANEL)), at(queries, j * 8)
             a += _summed(metric, points - _both(q[0]) >> shift)
             b += _summed(metric, points - _both(q[1]) >> shift)
             c += _summed(metric, points - _both(q[2]) >> shift)
             e += _summed(metric, points - _both(q[3]) >> shift)
     else:
-        norms, q = read(panel, pairs * PANEL, PANEL), at(queries, pairs * block)
+        norms, q = read(panel, pairs * PANEL, PANEL), at(queries, pairs * 8)
         a, b, c, e = a + q[0] + norms, b + q[1] + norms, c + q[2] + norms, e + q[3] + norms
         for j in range(pairs):
-            points, q = _pairs(read(panel, j * PANEL, PANEL)), at(queries, j * block)
+            points, q = _pairs(read(panel, j * PANEL, PANEL)), at(queries, j * 8)
             a, b = a + pair_products(points, _both(q[0])), b + pair_products(points, _both(q[1]))
             c, e = c + pair_products(points, _both(q[2])), e + pair_products(points, _both(q[3]))
     write(out, 0, a)

@@ -5,23 +5,30 @@ helper that takes several costs little to call and to compile. It does not keep 
 take pointers only into the arguments of the running kernel.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from coverhart.sims.jit import inlined
+from coverhart.sims.jit import Function, inlined
 from coverhart.sims.simd import _INDEX, Vector, _llvm, _primitive, _VectorType, convert
 
 Pointer: TypeAlias = Any
 Rows: TypeAlias = NDArray[np.int32]
 
 # The processor being compiled for, which Numba's cache key includes.
-AVX512: bool = "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2]
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+AVX512: bool = "+avx512bw" in _FEATURES
+
+
+def shared(function: Function) -> Function:
+    """Leave `function` as plain Python, but let kernels call it too."""
+    return cast(Function, register_jitable(error_model="numpy")(function))
 
 
 @_primitive
@@ -136,16 +143,33 @@ def magnitude(_: Any, vector: Any) -> Any:
 
 @_primitive
 def pair_products(_: Any, a: Any, b: Any) -> Any:
-    """a[2i] * b[2i] + a[2i+1] * b[2i+1] of int16 lanes, in int32: one instruction on x86."""
+    """a[2i] * b[2i] + a[2i+1] * b[2i+1] of int16 lanes, in int32."""
     result = _VectorType(types.int32, a.lanes // 2)
+    width = min(a.lanes, 32 if AVX512 else 16)
 
-    def lower(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        wide, half = ir.VectorType(_INDEX, a.lanes), ir.VectorType(_INDEX, result.lanes)
-        products = builder.mul(*(builder.sext(value, wide) for value in values))
-        picks = (half([*range(start, a.lanes, 2)]) for start in (0, 1))
-        return builder.add(*(builder.shuffle_vector(products, products, pick) for pick in picks))
+    def pick(builder: Any, x: Any, y: Any, lanes: range) -> Any:
+        return builder.shuffle_vector(x, y, ir.VectorType(_INDEX, len(lanes))([*lanes]))
 
-    return result(a, b), lower
+    def portable(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        wide = builder.mul(*(builder.sext(v, ir.VectorType(_INDEX, a.lanes)) for v in values))
+        return builder.add(*(pick(builder, wide, wide, range(i, a.lanes, 2)) for i in (0, 1)))
+
+    # x86 has this as one instruction, which LLVM does not always recognize in the portable form.
+    def native(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        name = "llvm.x86.avx512.pmaddw.d.512" if width == 32 else "llvm.x86.avx2.pmadd.wd"
+        operand = ir.VectorType(ir.IntType(16), width)
+        kind = ir.FunctionType(ir.VectorType(_INDEX, width // 2), [operand, operand])
+        function = cgutils.get_or_insert_function(builder.module, kind, name)
+        parts = [
+            builder.call(function, [pick(builder, v, v, range(i, i + width)) for v in values])
+            for i in range(0, a.lanes, width)
+        ]
+        while len(parts) > 1:
+            both = range(2 * parts[0].type.count)
+            parts = [pick(builder, parts[i], parts[i + 1], both) for i in range(0, len(parts), 2)]
+        return parts[0]
+
+    return result(a, b), native if "+avx2" in _FEATURES else portable
 
 
 @inlined

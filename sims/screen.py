@@ -12,7 +12,16 @@ from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.jit import inlined, kernel
 from coverhart.sims.lattice import BIAS, PANEL, Lattice, round_rows, score_panel
 from coverhart.sims.metric import EUCLIDEAN, Metric, metric_of, row_powers
-from coverhart.sims.pointers import Pointer, aligned, at, iota, read, write
+from coverhart.sims.pointers import (
+    Pointer,
+    aligned,
+    at,
+    iota,
+    read,
+    shared,
+    variable,
+    write,
+)
 from coverhart.sims.shortlist import (
     ROUNDING,
     UNBOUNDED,
@@ -29,14 +38,18 @@ GROUP = 64  # scores examined at once
 HIGHEST = 2**31 - 1
 
 
+@shared
 def screen_plan(n: int, d: int, k: int) -> tuple[int, int, Floats]:
     """Return how many queries and points to score before sifting, and the scratch for that.
 
     Long rows need many queries for each pass over the points. They are also costly to measure,
     and a long stretch of points leaves fewer to measure; otherwise the scores should fit in L1.
     """
-    block = 8 if n * d < 2**18 or k > 4096 else 32 if d < 256 else 64
-    stretch = -(-min(n, max(16 * k, 2048 if d * k < 64 else 8192)) // GROUP) * GROUP
+    block = 8 if n * d < 2**18 or k > 4096 else 32 if d < 256 else 128
+    stretch = (
+        -(-min(n, max(16 * k, 2048 if d * k < 64 else 8192 if d * k < 512 else 16384)) // GROUP)
+        * GROUP
+    )
     words = (block + 2) * (stretch + 16) + (d // 2 + 2) * block
     return block, stretch, np.empty(words // 2 + stretch + block * (shortlist_size(k) + 2) + 128)
 
@@ -72,11 +85,20 @@ def search_screen(
     for head in range(first, last, block):
         members = min(block, last - head)
         for i in range(0, members, 8):
-            round_rows(frame, at(Q, 0), d, head + i, last, metric.wraps, at(queries, i), block)
-        if norm == EUCLIDEAN and not metric.wraps:
-            for i in range(0, pairs * block, 8):
-                doubled = simd.reinterpret(read(queries, i, 8), np.int16) * -2
-                write(queries, i, simd.reinterpret(doubled, np.int32))
+            round_rows(
+                frame,
+                at(Q, 0),
+                d,
+                head + i,
+                last,
+                metric.wraps,
+                at(queries, i * (pairs + 1)),
+                variable(8),
+            )
+            if norm == EUCLIDEAN and not metric.wraps:
+                for j in range(i * (pairs + 1), i * (pairs + 1) + 8 * pairs, 8):
+                    doubled = simd.reinterpret(read(queries, j, 8), np.int16) * -2
+                    write(queries, j, simd.reinterpret(doubled, np.int32))
         for i in range(members):
             counts[i], bounds[i] = 0, UNBOUNDED
         for start in range(0, n, stretch):
@@ -88,7 +110,14 @@ def search_screen(
                     panel = at(panels, (start + j) * (pairs + 1))
                     for i in range(lead, min(lead + together, members), 4):
                         out = at(scores, (i - lead) * gap + j)
-                        score_panel(metric, shift, panel, at(queries, i), block, out, gap)
+                        score_panel(
+                            metric,
+                            shift,
+                            panel,
+                            at(queries, (i & -8) * (pairs + 1) + i % 8),
+                            out,
+                            gap,
+                        )
                 for i in range(lead, min(lead + together, members)):
                     best = shortlist_in(at(lists, i * size), wanted, norm == EUCLIDEAN)
                     line, query = at(scores, (i - lead) * gap), at(Q, (head + i) * d)
@@ -153,6 +182,12 @@ def _first_guess(
     if within <= k + 4:
         return limit if within else BIAS - 1
     kth = float(simd.smallest(least)) if k == 1 else cutoff(minima, step, k, spare)
+    if step > GROUP:  # sixteen trials are too coarse for so many minima, so try again
+        kept = variable(0)
+        for j in range(step):
+            minima[kept] = minima[j]
+            kept += minima[j] <= kth
+        kth = min(kth, cutoff(minima, kept, k, spare))
     return min(limit, _score(metric, kth - BIAS, 1.0, 2 * frame[2 * metric.d + 1]))
 
 

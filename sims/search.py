@@ -1,21 +1,16 @@
 """Exact nearest-neighbor search."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coverhart.sims.costs import estimate
 from coverhart.sims.duplicates import group, has_many_copies
 from coverhart.sims.engine import METHODS, Index
 from coverhart.sims.inputs import Floats, Integers, one_of, require_memory, whole
-from coverhart.sims.jit import kernel
-from coverhart.sims.kdsearch import locate, search_tree, sort_by_home, tree_scratch
-from coverhart.sims.kdtree import Tree, empty_tree, enclose, grow
-from coverhart.sims.lattice import Lattice, empty_lattice, fit_frame, round_points
 from coverhart.sims.metric import NO_PERIOD, norm_code
-from coverhart.sims.pointers import Rows, variable
-from coverhart.sims.scan import scan_sets
-from coverhart.sims.screen import screen_plan, search_screen
-from coverhart.sims.space import Space, prepare
+from coverhart.sims.serial import search_sets, search_small
+from coverhart.sims.space import Space, is_ready, prepare
 from coverhart.sims.threads import worker_count
 
 
@@ -58,6 +53,13 @@ def nearest(
     >>> nearest([0, 3, 7], [6], k=2)
     (array([[1., 3.]]), array([[2, 1]]))
     """
+    if (
+        M is None
+        and period is None
+        and method == "auto"
+        and (found := _at_once(X, Q, k, p, workers))
+    ):
+        return found
     space = prepare(X, Q, p, M, period, workers)
     k = neighbor_count(k, space, Q is None, method, workers)
     m = len(space.Q)
@@ -69,6 +71,20 @@ def nearest(
     if space.unit != 1:
         distances *= space.unit
     return distances, rows
+
+
+def _at_once(
+    X: ArrayLike, Q: ArrayLike | None, k: int, p: float, workers: int | None
+) -> tuple[Floats, Integers] | None:
+    """Answer a small call whose arguments are plainly valid: full checks would take longer."""
+    queries = X if Q is None else Q
+    if not (is_ready(X) and is_ready(queries) and type(k) is int and type(p) in (int, float)):
+        return None
+    n, d = X.shape
+    valid = 0 < k <= n - (Q is None) and queries.shape[1] == d and p in (1, 2, math.inf)
+    if valid and (workers is None or (type(workers) is int and 0 < workers <= 4096)):
+        return search_small(X, queries, k, norm_code(p, d), Q is None)
+    return None
 
 
 def neighbor_count(k: int, space: Space, leave_out: bool, method: str, workers: int | None) -> int:
@@ -112,89 +128,7 @@ def nearest_in_sets(
     This is `nearest` for the simulators: serial, free of the GIL, and with nothing checked. The
     arrays are C-contiguous float64, and with a `period` (d,) each coordinate is in [0, period).
     """
-    (_, n, d), m = X.shape, Q.shape[1]
-    norm, lengths = norm_code(p, d), NO_PERIOD if period is None else period
-    distances, rows = np.empty((len(X), m, k)), np.empty((len(X), m, k), np.int64)
-    costs = estimate(n, m, d, k, norm, lengths)
-    if costs.build + costs.descend < min(costs.scan, costs.screen):
-        buffers = np.empty(m, np.int32), np.empty(m, np.int32), np.empty(n // 32 + 1, np.int32)
-        _tree_sets(
-            empty_tree(n, d),
-            X,
-            Q,
-            norm,
-            lengths,
-            distances,
-            rows,
-            costs.finest,
-            buffers,
-            tree_scratch(k),
-        )
-    elif costs.scan < costs.screen:
-        scan_sets(X, Q, norm, lengths, distances, rows, np.empty(8 * d + 16))
-    else:
-        _screen_sets(
-            empty_lattice(n, d), X, Q, norm, lengths, distances, rows, screen_plan(n, d, k)
-        )
+    (sets, m, d), lengths = Q.shape, NO_PERIOD if period is None else period
+    distances, rows = np.empty((sets, m, k)), np.empty((sets, m, k), np.int64)
+    search_sets(X, Q, norm_code(p, d), lengths, False, False, distances, rows)
     return rows
-
-
-@kernel
-def _tree_sets(
-    tree: Tree,
-    X: Floats,
-    Q: Floats,
-    norm: int,
-    period: Floats,
-    distances: Floats,
-    rows: Integers,
-    finest: int,
-    buffers: tuple[Rows, Rows, Rows],
-    scratch: Floats,
-) -> None:
-    homes, turns, counts = buffers
-    size = 1
-    while size < tree.axes.size:
-        size *= 2
-    for s in range(len(X)):
-        for i in range(tree.n):
-            tree.order[i] = i
-        for i in range(counts.size):
-            counts[i] = 0
-        grow(tree, X[s], size, finest, variable(True), variable(0))
-        enclose(tree)
-        locate(tree, Q[s], homes)
-        sort_by_home(homes, counts, turns)
-        search_tree(
-            tree, Q[s], homes, turns, norm, period, variable(False), distances[s], rows[s], scratch
-        )
-
-
-@kernel
-def _screen_sets(
-    lattice: Lattice,
-    X: Floats,
-    Q: Floats,
-    norm: int,
-    period: Floats,
-    distances: Floats,
-    rows: Integers,
-    plan: tuple[int, int, Floats],
-) -> None:
-    first = variable(0)
-    for s in range(len(X)):
-        fit_frame(lattice, X[s], norm, period)
-        round_points(lattice, X[s], first, X.shape[1], period.size > 0)
-        search_screen(
-            lattice,
-            X[s],
-            Q[s],
-            first,
-            Q.shape[1],
-            norm,
-            period,
-            variable(False),
-            distances[s],
-            rows[s],
-            plan,
-        )

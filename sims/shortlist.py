@@ -10,14 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from coverhart.sims import simd
-from coverhart.sims.jit import inlined, kernel
+from coverhart.sims.jit import inlined
 from coverhart.sims.pointers import (
     Pointer,
     aligned,
     at,
     compress,
     gather,
+    iota,
     read,
+    shared,
     spaced,
     variable,
     write,
@@ -41,21 +43,23 @@ class Shortlist(NamedTuple):
     rows: Pointer
     spare_powers: Pointer
     spare_rows: Pointer
+    ranks: Pointer
 
 
-@kernel
+@shared
 def shortlist_size(k: int) -> int:
     """The float64 elements of memory that a shortlist takes."""
-    return 3 * (2 * k + 160) + 32
+    return 3 * (2 * k + 160) + RUN + 32
 
 
 @inlined
 def shortlist_in(memory: Pointer, k: int, squared: bool) -> Shortlist:
     size = 2 * k + 160
-    powers = aligned(memory, np.float64)
+    ranks = aligned(memory, np.int32)
+    powers = aligned(at(ranks, 2 * RUN), np.float64)
     spare = aligned(at(powers, size), np.float64)
     rows = aligned(at(spare, size), np.int32)
-    return Shortlist(k, squared, powers, rows, spare, aligned(at(rows, size), np.int32))
+    return Shortlist(k, squared, powers, rows, spare, aligned(at(rows, size), np.int32), ranks)
 
 
 @inlined
@@ -80,7 +84,7 @@ def cutoff(values: Pointer, count: int, k: int, spare: Pointer) -> float:
 
 @inlined
 def tighten(best: Shortlist, count: int, bound: float) -> tuple[int, float]:
-    """Lower the bound of a list of k or more, and return (count, bound) with count <= 2k + 64."""
+    """Lower the bound of a list of k or more, and return (count, bound) with count <= 1.5k + 16."""
     bound = min(bound, cutoff(best.powers, count, best.k, best.spare_rows) * ROUNDING)
     write(best.powers, count, simd.splat(math.inf, 8))
     kept = variable(0)
@@ -104,32 +108,42 @@ def emit(best: Shortlist, count: int, own: int, distances: Pointer, rows: Pointe
         rows[0] = best.rows[0]
         return
     sorted_distances, sorted_rows = _sort(best, count)
-    source = 0
+    passed = False
     for i in range(best.k - (own >= 0)):
-        source += sorted_rows[source] == own
-        distances[i], rows[i] = sorted_distances[source], sorted_rows[source]
-        source += 1
+        passed |= sorted_rows[i] == own
+        distances[i], rows[i] = sorted_distances[i + passed], sorted_rows[i + passed]
 
 
 @inlined
 def _sort(best: Shortlist, count: int) -> tuple[Pointer, Pointer]:
     """Turn the powers into distances, and return (distances, rows) in order."""
     keys, rows, new_keys, new_rows = best.powers, best.rows, best.spare_powers, best.spare_rows
-    if best.squared:
-        for i in range(0, count, 8):
-            write(keys, i, simd.sqrt(read(keys, i, 8)))
-    for i in range(0, count, 8):
-        start = i - i % RUN
-        # Distances order as their bits do, and adding 1 to the bits turns < into <=.
-        mine, my_rows = simd.reinterpret(read(keys, i, 8), np.int64), read(rows, i, 8)
-        places = simd.splat(start, 8)
-        for other in range(start, min(start + RUN, count)):
-            theirs = simd.reinterpret(simd.splat(keys[other], 8), np.int64)
-            ahead = theirs < simd.where(my_rows > rows[other], mine + 1, mine)
-            places = simd.where(ahead, places + 1, places)
-        for j in range(min(8, count - i)):
-            place = simd.lane(places, j)
-            new_keys[place], new_rows[place] = keys[i + j], rows[i + j]
+    # Powers order as their bits do. The leading bits, made unique by the place, nearly sort a run.
+    ranks = best.ranks
+    for start in range(0, count, RUN):
+        size, some_keys, some_rows = min(RUN, count - start), at(keys, start), at(rows, start)
+        for i in range(0, size, 8):
+            powers = read(some_keys, i, 8)
+            leading = simd.convert(simd.reinterpret(powers, np.int64) >> 32, np.int32)
+            write(ranks, i, leading & -RUN | iota(8) + i)
+            if best.squared:
+                write(some_keys, i, simd.sqrt(powers))
+        for i in range(0, size, 32):
+            mine, places = read(ranks, i, 32), simd.splat(np.int32(0), 32)
+            for j in range(size):
+                places = simd.where(mine > ranks[j], places + 1, places)
+            write(ranks, RUN + i, places)
+        for i in range(size):
+            place = start + ranks[RUN + i]
+            new_keys[place], new_rows[place] = some_keys[i], some_rows[i]
+        for i in range(start + 1, start + size):
+            key = new_keys[i]
+            if key <= new_keys[i - 1]:
+                row, j = new_rows[i], i
+                while j > start and _ahead(key, row, new_keys[j - 1], new_rows[j - 1]):
+                    new_keys[j], new_rows[j] = new_keys[j - 1], new_rows[j - 1]
+                    j -= 1
+                new_keys[j], new_rows[j] = key, row
     run = RUN
     while run < count:
         keys, rows, new_keys, new_rows = new_keys, new_rows, keys, rows
@@ -137,10 +151,15 @@ def _sort(best: Shortlist, count: int) -> tuple[Pointer, Pointer]:
             middle, stop = min(start + run, count), min(start + 2 * run, count)
             a, b = start, middle
             for place in range(start, stop):
-                ahead = (keys[b] < keys[a]) | ((keys[b] == keys[a]) & (rows[b] < rows[a]))
+                ahead = _ahead(keys[b], rows[b], keys[a], rows[a])
                 from_b = (a == middle) | ((b < stop) & ahead)
                 source = b if from_b else a
                 new_keys[place], new_rows[place] = keys[source], rows[source]
                 a, b = a + 1 - from_b, b + from_b
         run *= 2
     return new_keys, new_rows
+
+
+@inlined
+def _ahead(distance: float, row: int, other_distance: float, other_row: int) -> bool:
+    return (distance < other_distance) | ((distance == other_distance) & (row < other_row))

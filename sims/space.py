@@ -1,22 +1,23 @@
 """Turn a caller's points and metric into checked coordinates on which a plain norm is safe."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from coverhart.sims import simd
 from coverhart.sims.inputs import Floats, Integers, finite_array, one_of, points
-from coverhart.sims.jit import kernel
+from coverhart.sims.jit import inlined, kernel
 from coverhart.sims.metric import EUCLIDEAN, NO_PERIOD, norm_code
-from coverhart.sims.pointers import at, read
+from coverhart.sims.pointers import Pointer, at, read
 from coverhart.sims.threads import map_chunks, spans
 
 LARGEST = 1e300
 # Gaps from 2^-500 to 2^500 can be squared and summed with full precision.
 SAFE_EXPONENT = 498
 FAINT = 2.0**-500
+_FLOAT = np.dtype(np.float64)
 
 
 class Space(NamedTuple):
@@ -88,19 +89,30 @@ def _too_wide() -> ValueError:
     )
 
 
+def is_ready(values: object) -> TypeGuard[Floats]:
+    """Whether `values` is a table of points that kernels can take as it is."""
+    return (
+        type(values) is np.ndarray
+        and values.dtype is _FLOAT
+        and values.ndim == 2
+        and values.flags.carray
+        and values.size > 0
+    )
+
+
+@inlined
+def is_tame(values: Pointer, size: int) -> bool:
+    """Whether `prepare` would certainly accept these coordinates and leave them unscaled."""
+    least, most = _extremes(values, size)
+    return least >= 1e-100 and most <= 1e100
+
+
 def _checked(
     name: str, values: ArrayLike, d: int | None, workers: int | None
 ) -> tuple[Floats, float, float]:
     """Return checked points, with their least nonzero and greatest magnitudes."""
     # The general checks would take longer than a small search, so they run only if needed.
-    if (
-        type(values) is np.ndarray
-        and values.dtype == np.float64
-        and values.flags.carray
-        and values.ndim == 2
-        and values.size
-        and d in (None, values.shape[1])
-    ):
+    if is_ready(values) and d in (None, values.shape[1]):
         least, most = _magnitudes(values, workers)
         if math.isfinite(most):
             return values, least, most
@@ -120,13 +132,18 @@ def _magnitudes(array: Floats, workers: int | None) -> tuple[float, float]:
 
 @kernel
 def _magnitude_range(values: Floats) -> tuple[float, float]:
+    return _extremes(at(values, 0), values.size)
+
+
+@inlined
+def _extremes(values: Pointer, size: int) -> tuple[float, float]:
     """The least nonzero and the greatest magnitude; the greatest is NaN if any value is."""
-    words = values.view(np.uint64)
     one, unsigned = np.uint64(1), np.uint64(2**63 - 1)
     # Magnitudes order as their bits do, with NaN on top. Subtracting 1 sends zero to the top.
     least, most = np.uint64(0x7FF0000000000000) - one, np.uint64(0)
-    for i in range(words.size):
-        least, most = min(least, (words[i] & unsigned) - one), max(most, words[i] & unsigned)
+    for i in range(size):
+        word = np.float64(values[i]).view(np.uint64) & unsigned
+        least, most = min(least, word - one), max(most, word)
     return np.uint64(least + one).view(np.float64), np.uint64(most).view(np.float64)
 
 
