@@ -34,13 +34,13 @@ def estimate(n: int, m: int, d: int, k: int, norm: int, period: Floats) -> Costs
     pair = WIDTH * (0.03 + d * (0.005 if norm == EUCLIDEAN and not wraps else 0.009))
     if longest > 1.25 * shortest:
         pair += 0.2 * d  # the lattice bound is loose, so most points get measured
-    sift = 50 + d + (k > 1) * (100 + k * (12 + 0.3 * d))
+    sift = 85 + d + (k > 1) * (50 + k * (9 + 0.2 * d))
     screen = 100 + n * (0.5 + 0.3 * d) + m * (n * pair + sift)
     leaves, finest = n / LEAF, 1
     while finest < 8 and 32 * finest * finest * m * d * d < n:
         finest *= 2
     build = 50 + n * (math.log2(1 + leaves / finest) + 1.5 + 0.9 * d)
     crowd = (1 + k / 16) * math.exp(0.5 * min(d, 64)) * (1 + (k > 1) * d / 8)
-    visit = 6 + d * (1.8 if n * d < 2**17 else 3.0)
+    visit = 6 + d * (1.8 if n * d < 2**17 else 3.0) * (1.5 if wraps else 1.0)
     descend = m * (10 + min(1.1 * leaves + 1, 2 + finest + crowd) * visit + (k > 1) * (30 + 14 * k))
     return Costs(scan if k == 1 else math.inf, screen, build, descend, visit, finest)

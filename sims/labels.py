@@ -36,11 +36,12 @@ def encode(values: ArrayLike, n: int) -> tuple[NDArray[Any], Integers]:
 
 
 def _as_array(values: ArrayLike) -> NDArray[Any]:
-    # NumPy would turn a list such as [1, "1"] into two equal strings, and tuples into a table.
+    # NumPy would turn a list such as [1, "1"] into equal strings, or round huge integers.
     if isinstance(values, list | tuple):
         kinds = set(map(type, values))
-        is_plain = all(issubclass(kind, int | float | np.number | np.bool_) for kind in kinds)
-        if not (is_plain or kinds <= {str, np.str_} or kinds <= {bytes, np.bytes_}):
+        numeric = all(issubclass(kind, int | float | np.number | np.bool_) for kind in kinds)
+        plain = numeric or kinds <= {str, np.str_} or kinds <= {bytes, np.bytes_}
+        if not plain or np.asarray(values).tolist() != list(values):
             return np.fromiter(values, object, len(values))
     return np.asarray(values)
 
