@@ -29,7 +29,7 @@ _FLIP = 0.15
 
 
 def classify_data(rng: np.random.Generator, workers: int | None) -> dict[str, Any]:
-    problems = {
+    problems: dict[str, list[sims.Problem]] = {
         "clusters": [_clusters(classes, rng) for classes in CLASS_COUNTS],
         "blobs": [_blobs(classes) for classes in CLASS_COUNTS],
         "spiral": [_spiral(classes) for classes in CLASS_COUNTS],

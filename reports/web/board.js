@@ -64,7 +64,10 @@ function describeQuery(train, { x, y }, unit) {
   voter.measure(x, y);
   const radius = voter.distance(voter.narrow(settings.k));
   const winners = WINNERS[voter.elect(settings.k)].map((c) => CLASS_NAMES[c]);
-  const neighbors = Array.from(voter.rows.subarray(0, voter.count), (i) => [train.x[i], train.y[i]]);
+  const neighbors = Array.from(voter.rows.subarray(0, voter.count), (i) => [
+    train.x[i],
+    train.y[i],
+  ]);
   const halo = 1.75 * unit * markerRadius(train.x.length, BOARD / unit);
   const arm = 6 * unit;
   const paths = {
@@ -77,7 +80,7 @@ function describeQuery(train, { x, y }, unit) {
   const shares = Array.from(voter.votes).flatMap((votes, c) =>
     votes ? [classIcon(c), `${CLASS_NAMES[c]}\u00a0${wholePercent(votes / total)} `] : [],
   );
-  const result = winners.length > 1 ? `A coin picks ${winners.join(" or ")}.` : `${winners} wins.`;
+  const result = winners.length > 1 ? "Tied, so a coin decides." : `${winners} wins.`;
   return { paths, words: ["Votes: ", ...shares, `→ ${result}`] };
 }
 

@@ -60,6 +60,12 @@ function drawChart(box, xAxis, yAxis, layers) {
 }
 
 /** The layer that marks a slider's place on the x axis. */
-const marker = (x, { from, to }) => ({ kind: "bars", look: "marker", x: [x], low: [from], high: [to] });
+const marker = (x, { from, to }) => ({
+  kind: "bars",
+  look: "marker",
+  x: [x],
+  low: [from],
+  high: [to],
+});
 
 const wholePercent = (share) => `${Math.round(100 * share)}%`;

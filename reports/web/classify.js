@@ -15,7 +15,9 @@ class ClassifyView {
     for (const drawing of byId("board").querySelectorAll("svg")) {
       drawing.setAttribute("viewBox", `0 0 ${BOARD} ${BOARD}`);
     }
-    byId("brushes").querySelectorAll("span").forEach((name, c) => name.prepend(classIcon(c)));
+    byId("brushes")
+      .querySelectorAll("span")
+      .forEach((name, c) => name.prepend(classIcon(c)));
     byId("restore").onclick = () => change({ edits: "" });
     write(this.root, { tests: grouped(DATA.classify.tests) });
   }
@@ -25,7 +27,9 @@ class ClassifyView {
     const { boundary, bayes, limit, bound } = population();
     const names = CLASS_NAMES.slice(0, settings.classes);
     byId("key").replaceChildren(...names.flatMap((name, c) => [classIcon(c), `${name} `]));
-    byId("brushes").querySelectorAll("label").forEach((brush, c) => (brush.hidden = !names[c]));
+    byId("brushes")
+      .querySelectorAll("label")
+      .forEach((brush, c) => (brush.hidden = !names[c]));
     byId("restore").disabled = !settings.edits;
     byId("board").dataset.tool = settings.tool;
     byId("boundary").setAttribute("d", settings.bayes ? boundary : "");

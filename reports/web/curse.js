@@ -19,7 +19,13 @@ class CurseView {
     this.#drawCloud(r, d);
 
     const power = (value) => (value === 1 ? "1" : powerOfTen(Math.round(Math.log10(value))));
-    const shares = { from: 1e-8, to: 1, log: true, ticks: [1, 1e-2, 1e-4, 1e-6, 1e-8], format: power };
+    const shares = {
+      from: 1e-8,
+      to: 1,
+      log: true,
+      ticks: [1, 1e-2, 1e-4, 1e-6, 1e-8],
+      format: power,
+    };
     this.#drawPanel("share", (column) => share[column][r], significant, shares);
 
     const chances = { from: 0, to: 1, ticks: [0, 0.25, 0.5, 0.75, 1], format: wholePercent };
@@ -49,6 +55,7 @@ class CurseView {
     ]);
   }
 
+  /** `r` and `d` are the places of their sliders, counted from 0. */
   #drawCloud(r, d) {
     const { x, y, fits } = DATA.curse.cloud;
     const all = range(0, settings.points - 1);

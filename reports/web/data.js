@@ -1,6 +1,11 @@
 // The numbers that Python computed. A packed array becomes nested lists of typed arrays.
 
-const ARRAY_TYPES = { int8: Int8Array, uint8: Uint8Array, int16: Int16Array, float32: Float32Array };
+const ARRAY_TYPES = {
+  int8: Int8Array,
+  uint8: Uint8Array,
+  int16: Int16Array,
+  float32: Float32Array,
+};
 
 function unpack({ dtype, shape, base64 }) {
   const text = atob(base64);

@@ -3,7 +3,10 @@
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const CENTER = { x: BOARD / 2, y: BOARD / 2 };
 
-const onBoard = (x, y) => ({ x: clamp(Math.round(x), 0, BOARD), y: clamp(Math.round(y), 0, BOARD) });
+const onBoard = (x, y) => ({
+  x: clamp(Math.round(x), 0, BOARD),
+  y: clamp(Math.round(y), 0, BOARD),
+});
 
 class Editor {
   cursor = null; // the place of the query

@@ -2,7 +2,11 @@
 
 DATA.palette.forEach((color, i) => document.body.style.setProperty(`--color${i}`, color));
 
-const VIEWS = { classify: new ClassifyView(), curse: new CurseView(), smoothing: new SmoothingView() };
+const VIEWS = {
+  classify: new ClassifyView(),
+  curse: new CurseView(),
+  smoothing: new SmoothingView(),
+};
 let frame = 0;
 let drawnWidth = 0;
 

@@ -39,7 +39,9 @@ class Regions {
     this.#corners.fill(0);
     const starts = range(0, PIXELS / TILE - 1).map((i) => i * TILE);
     const away = (x, y) => Math.hypot(x - focus.x / PIXEL, y - focus.y / PIXEL);
-    const tiles = starts.flatMap((x) => starts.map((y) => [away(x + TILE / 2, y + TILE / 2), x, y]));
+    const tiles = starts.flatMap((x) =>
+      starts.map((y) => [away(x + TILE / 2, y + TILE / 2), x, y]),
+    );
     for (const [, x, y] of tiles.sort((a, b) => a[0] - b[0])) {
       this.#paint(x, y, TILE, this.voter.everyRow);
       this.#changed = true;

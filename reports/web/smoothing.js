@@ -32,16 +32,26 @@ class SmoothingView {
 
   #drawFit(box, { fits, mean, deviation }) {
     const { x, y, grid, truth, unit } = DATA.smoothing;
-    const curve = (look, steps) => ({ kind: "line", look, x: grid, y: Array.from(steps, (v) => v / unit) });
+    const curve = (look, steps) => ({
+      kind: "line",
+      look,
+      x: grid,
+      y: Array.from(steps, (v) => v / unit),
+    });
     const edge = (sign) => Array.from(mean, (value, i) => (value + 2 * sign * deviation[i]) / unit);
     const band = { kind: "band", look: "first", x: grid, low: edge(-1), high: edge(1) };
-    drawChart(box, { from: 0, to: 1, ticks: [0, 0.5, 1] }, { from: -1.9, to: 1.9, ticks: [-1, 0, 1] }, [
-      ...(settings.band ? [band] : []),
-      ...(settings.others ? fits.map((fit) => curve("faint", fit)) : []),
-      { kind: "dots", look: "data", size: 2.3, x, y: y[position("draw")] },
-      { kind: "line", look: "truth", x: grid, y: truth },
-      curve("first", fits[position("draw")]),
-    ]);
+    drawChart(
+      box,
+      { from: 0, to: 1, ticks: [0, 0.5, 1] },
+      { from: -1.9, to: 1.9, ticks: [-1, 0, 1] },
+      [
+        ...(settings.band ? [band] : []),
+        ...(settings.others ? fits.map((fit) => curve("faint", fit)) : []),
+        { kind: "dots", look: "data", size: 2.3, x, y: y[position("draw")] },
+        { kind: "line", look: "truth", x: grid, y: truth },
+        curve("first", fits[position("draw")]),
+      ],
+    );
   }
 
   #drawTradeoff(box, table, { setting, ticks, label }) {
@@ -53,7 +63,13 @@ class SmoothingView {
       { kind: "line", look: "second", x, y: table.map((row) => row.biasSquared) },
       { kind: "line", look: "third", x, y: table.map((row) => row.variance) },
       { kind: "line", look: "total", x, y: total },
-      { kind: "dots", look: "total", size: 3.5, x: [settings[setting]], y: [total[position(setting)]] },
+      {
+        kind: "dots",
+        look: "total",
+        size: 3.5,
+        x: [settings[setting]],
+        y: [total[position(setting)]],
+      },
     ]);
   }
 }
