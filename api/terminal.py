@@ -65,7 +65,9 @@ def print_checks(results: Results) -> None:
     experiments = summary.grouped(results.checks, lambda row: f"{row.claim}: {row.experiment}")
     for name, rows in experiments.items():
         shared, own = summary.cases(rows)
-        table = _table("Case" * any(own), "Formula", ">Predicted", ">Estimate", ">Interval", "Verdict")
+        table = _table(
+            "Case" * any(own), "Formula", ">Predicted", ">Estimate", ">Interval", "Verdict"
+        )
         for row, case in zip(rows, own, strict=True):
             table.add_row(
                 case,

@@ -89,35 +89,36 @@ def _layers(
     experiment: ExperimentRecord, series: Series, x: str, categories: list[str]
 ) -> tuple[list[Layer], list[Layer]]:
     main = _main_series(series)
-    several = len({label for label, _ in main}) > 1
-    unused = {guide.label: guide for guide in experiment.guides if guide.label}
+    several = len({label for label, variant in main if _is_formula(series[label, variant])}) > 1
     replaced: set[str] = set()
     marks, residuals = [], []
     for (label, variant), rows in series.items():
-        points, is_rival = _points(rows, x, categories), rows[0].expected == "refuted"
-        name = f"rival: {label}" if is_rival else label
-        style: Style = "dashed" if is_rival else "line" if rows[0].relation == "==" else "dotted"
-        color = GRAY if is_rival else INK
-        if is_main := (label, variant) in main:
-            color = main.index((label, variant))
-            name = ", ".join(filter(None, [name if several or not variant else "", variant]))
-        elif is_rival and not experiment.plot.rivals:
-            continue
-        elif style == "line":
-            style = "dotted"
-        if name in unused:
-            guide = unused.pop(name)
-            marks.append(replace(guide, color=color) if is_main else guide)
-            replaced.add(name)
-        elif name not in replaced:
-            marks.append(_prediction(style, points, name, color, apart=bool(categories)))
-        if is_main:
-            marks += _estimates(points, name, color)
-        if is_main and style == "line":
+        points = _points(rows, x, categories)
+        color = main.index((label, variant)) if (label, variant) in main else None
+        if color is not None and _is_formula(rows):
+            name = ", ".join(filter(None, [label if several or not variant else "", variant]))
+            line = _prediction("line", points, name, color, apart=bool(categories))
             ends = np.array([points.estimate, points.low, points.high])
             miss, low, high = (ends - points.predicted) / points.tolerance
             residuals.append(layer("points", points.x, miss, "", color, low=low, high=high))
+        elif rows[0].expected == "confirmed":
+            name, line = variant, _prediction("dotted", points, label, INK, bool(categories))
+        else:
+            name = variant
+            line = _prediction("dashed", points, f"rival: {label}", GRAY, bool(categories))
+        if guides := [guide for guide in experiment.guides if guide.label == line.label]:
+            if line.label not in replaced:
+                marks += [replace(guide, color=line.color) for guide in guides]
+            replaced.add(line.label)
+        elif experiment.plot.rivals or line.color != GRAY:
+            marks.append(line)
+        if color is not None:
+            marks += _estimates(points, name or "simulated", color)
     return marks + [guide for guide in experiment.guides if guide.label not in replaced], residuals
+
+
+def _is_formula(rows: list[Result]) -> bool:
+    return (rows[0].expected, rows[0].relation) == ("confirmed", "==")
 
 
 def _main_series(series: Series) -> list[tuple[str, str]]:

@@ -99,7 +99,9 @@ def _claim(
     titles = {
         e.name: e.plot.title or e.name.replace("-", " ").capitalize() for e in claim.experiments
     }
-    groups = summary.grouped(rows, lambda row: (row.experiment, row.label, row.expected))
+    groups = summary.grouped(
+        rows, lambda row: (row.experiment, row.label, row.expected, row.relation)
+    )
     facts = {key: value for d in claim.drawings.values() for key, value in d.facts.items()}
     return {
         **{
@@ -123,7 +125,7 @@ def _score(rows: Sequence[Result]) -> dict[str, Any]:
 def _row(row: Result) -> dict[str, Any]:
     numbers = {"predicted": row.predicted, "estimate": row.estimate}
     low, high = (summary.typeset(row.show(end)) for end in row.interval)
-    kept = ("experiment", "label", "params", "verdict", "expected", "relation", "note", "replay")
+    kept = ("experiment", "label", "params", "verdict", "expected", "relation", "note")
     return {
         **{name: getattr(row, name) for name in kept},
         **{name: summary.typeset(row.show(value)) for name, value in numbers.items()},

@@ -17,6 +17,7 @@ from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import offset_copy
 
 from coverhart.checks.drawing import Panel
 from coverhart.reports.charts import Chart
@@ -27,6 +28,7 @@ Legend: TypeAlias = dict[str, list[Artist]]
 
 FONTS = Path(__file__).with_name("fonts")
 _WIDTH, _RESIDUAL_HEIGHT, _LEGEND_ROW, _LETTER = 6.6, 0.36, 0.155, 0.06
+_LARGEST_MAP = 2.35
 _STYLE = {
     "font.family": ["Inter", "DejaVu Sans"],
     "font.size": 8,
@@ -100,10 +102,13 @@ def _lay_out(chart: Chart) -> Figure:
     beside = len(panels) == 1 and 0 < _text_width(every) < 2.7 and len(every) < 14
     shared = rows > 1 or maps or _can_share_legend(panels)
     slot = (_WIDTH - (_text_width(every) + 0.1) * beside) / columns
+    if maps:
+        slot = min(slot, _LARGEST_MAP + 0.08)
+    indent = 0 if beside else (_WIDTH - columns * slot) / 2
     left, right, foot = (0.04, 0.04, 0.08) if maps else (0.58, 0.1, 0.42)
     foot += 0.13 * any(" " in name for panel in panels for name in panel.xnames)
     width = slot - left - right
-    height = min(width, 2.5) if panels[0].square else {1: 1.55, 2: 1.4}.get(columns, 1.25)
+    height = min(width, _LARGEST_MAP) if panels[0].square else {1: 1.55, 2: 1.4}.get(columns, 1.25)
     top = 0.24 if any(panel.title for panel in panels) else 0.08
     strip = _RESIDUAL_HEIGHT + 0.1 if any(panel.layers for panel in chart.residuals) else 0
     band = top + height + strip + foot
@@ -127,12 +132,14 @@ def _lay_out(chart: Chart) -> Figure:
 
     combined: Legend = {}
     for place, panel in enumerate(panels):
-        x, down = place % columns * slot + left, place // columns * band + top
-        axes = add_axes(x, down, height)
+        x, down = indent + place % columns * slot + left, place // columns * band + top
+        has_strip = bool(strip and chart.residuals[place].layers)
+        axes = add_axes(x, down, height if has_strip else height + strip)
         legend = draw_panel(axes, panel, panels)
-        if strip:
+        if has_strip:
             _draw_residuals(add_axes(x, down + height + 0.1, _RESIDUAL_HEIGHT), axes, chart, place)
         if not maps:
+            axes.xaxis.labelpad = 2
             axes.yaxis.set_label_coords(-0.44 / width, 0.5)
         combined = combined | legend | combined
         if not (shared or beside):
@@ -153,7 +160,14 @@ def _draw_residuals(axes: Axes, above: Axes, chart: Chart, place: int) -> None:
     axes.axhspan(-1, 1, color="#eef1f5", lw=0, zorder=0)
     axes.axhline(0, color="#858b94", lw=0.6)
     draw_panel(axes, replace(panel, ylim=(-reach, reach)))
+    # Series that share their x are nudged apart, each with its error bars.
+    series = axes.lines[1:]
+    for place, line in enumerate(series):
+        nudge = (place // 2 - (len(series) // 2 - 1) / 2) * 2.6 / 72
+        line.set_transform(offset_copy(axes.transData, axes.figure, x=nudge))  # type: ignore[arg-type]
+        line.set(markersize=3.6)
     axes.grid(False)
+    axes.xaxis.labelpad = 2
     axes.yaxis.set_label_coords(-0.44 * axes.figure.dpi / axes.bbox.width, 0.5)
     above.set_xlabel("")
     above.tick_params(labelbottom=False)

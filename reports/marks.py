@@ -121,7 +121,7 @@ def _set_ticks(axis: Axis, most: int) -> None:
     if len(ticks) < 2:
         locator = ticker.MaxNLocator(most, steps=[1, 2, 5, 10])
         ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
-    powers_of_ten = any(tick and not 1e-3 <= abs(tick) <= 1e4 for tick in ticks)
+    powers_of_ten = any(tick and not 1e-4 <= abs(tick) <= 1e4 for tick in ticks)
     axis.set_major_locator(ticker.FixedLocator(ticks))
     axis.set_major_formatter(ticker.FixedFormatter([_tick(tick, powers_of_ten) for tick in ticks]))
 

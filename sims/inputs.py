@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Collection
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 import psutil
@@ -13,6 +13,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Seed: TypeAlias = int | np.random.Generator
 Option = TypeVar("Option")
+_REAL = (int, float, numbers.Real)  # the abstract class alone is slow to test
 
 
 class TooLargeError(ValueError, MemoryError):
@@ -21,7 +22,7 @@ class TooLargeError(ValueError, MemoryError):
 
 def whole(name: str, value: Any, low: int = 1, high: int = 2**62) -> int:
     """Return `value` as an int in [low, high]. A float such as 1e6 counts as whole."""
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    is_number = isinstance(value, _REAL) and not isinstance(value, bool)
     if not (is_number and low <= value <= high and value == int(value)):
         limit = "2^62" if high == 2**62 else f"{high:,}"
         raise ValueError(f"{name} must be a whole number from {low} to {limit}, not {_show(value)}")
@@ -54,22 +55,26 @@ def one_of(name: str, value: Option, options: Collection[Option]) -> Option:
 
 def finite_array(name: str, values: ArrayLike) -> Floats:
     """Return `values` as C-contiguous float64, copied only if need be."""
+    # Read-only arrays are copied too, or every kernel would be compiled again for them.
+    ready = type(values) is np.ndarray and values.dtype == float and values.flags.carray
+    array = cast(Floats, values) if ready else _converted(name, values)
+    if np.count_nonzero(np.isfinite(array)) < array.size:
+        place = tuple(np.argwhere(~np.isfinite(np.atleast_1d(array)))[0])
+        value = np.atleast_1d(array)[place]
+        raise ValueError(f"{name} must be finite, but row {place[0]} holds {value}")
+    return array
+
+
+def _converted(name: str, values: ArrayLike) -> Floats:
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries; drop or fill them first")
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "biufO":
             raise TypeError(f"its type is {array.dtype}")
-        # Read-only arrays are copied, or every kernel would be compiled again for them.
-        array = np.require(array, np.float64, ["C", "A", "W"])
+        return np.require(array, np.float64, ["C", "A", "W"])
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
-    # min and max propagate NaN, and need no temporary array.
-    if array.size and not (math.isfinite(array.min()) and math.isfinite(array.max())):
-        place = tuple(np.argwhere(~np.isfinite(np.atleast_1d(array)))[0])
-        value = np.atleast_1d(array)[place]
-        raise ValueError(f"{name} must be finite, but row {place[0]} holds {value}")
-    return array
 
 
 def points(name: str, values: ArrayLike, d: int | None = None) -> Floats:
@@ -103,7 +108,7 @@ def require_memory(job: str, size: float) -> None:
 
 
 def _is_finite(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and math.isfinite(value)
+    return isinstance(value, _REAL) and math.isfinite(value)
 
 
 def _show(value: Any) -> str:

@@ -175,15 +175,6 @@ def relative_check(draws: Simulation, predicted: float, **options: Any) -> Check
     return Check(draws, float(predicted), TOLERANCE, relative=True, **options)
 
 
-def limit_if_near(check: Check, limit: float, label: str) -> Check:
-    """A relative check of `limit`, if it is near enough even at full effort; otherwise `check`."""
-    gap = abs(_predicted(check) - limit)
-    if gap > TOLERANCE * abs(limit) / 10:
-        return check
-    near = replace(check, predicted=limit, tolerance=TOLERANCE, relative=True)
-    return replace(near, label=label, nature="limit", error=gap)
-
-
 def false_bound(check: Check, relation: Relation, bound: float, label: str) -> Iterator[Check]:
     """A rival inequality, if `check` predicts that it fails by enough to see at quick effort."""
     predicted = _predicted(check)

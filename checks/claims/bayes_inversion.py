@@ -57,7 +57,7 @@ def _guides() -> Iterator[Layer]:
 
 claim = Claim(
     "bayes-inversion",
-    "A measured 1-NN error does not bound the Bayes error from below",
+    "A measured 1-NN error gives no lower bound on R*",
     "Inverting Cover-Hart on a 1-NN error measured at finite n can exceed the Bayes error.",
     [
         Experiment(

@@ -12,7 +12,7 @@ from coverhart import sims, theory
 from coverhart.checks import intervals
 from coverhart.checks.claim import Check, Claim, Experiment, Simulation, grid
 from coverhart.checks.drawing import Drawing, Layer, layer
-from coverhart.checks.results import Plot
+from coverhart.checks.results import Params, Plot
 from coverhart.checks.verdicts import verdict
 from coverhart.sims.inputs import Floats, one_of
 
@@ -115,8 +115,17 @@ def our_intervals(kind: str) -> Iterator[Check]:
     repeats = Simulation(
         partial(_mistakes, OURS[one_of("kind", kind, OURS)]), "proportion", cost=2e4
     )
-    for column, (label, bound) in enumerate({ALARM: LEVEL + MARGIN, OVERSIGHT: LEVEL}.items()):
-        yield Check(repeats, bound, MARGIN / 2, relation="<=", label=label, column=column)
+    for column, (mistake, bound) in enumerate({ALARM: LEVEL + MARGIN, OVERSIGHT: LEVEL}.items()):
+        where: Params = {"mistake": mistake}
+        yield Check(
+            repeats,
+            bound,
+            MARGIN / 2,
+            relation="<=",
+            label="the promise",
+            column=column,
+            params=where,
+        )
 
 
 def shortcuts(misuse: str) -> Check:
@@ -133,7 +142,9 @@ def setting(rng: np.random.Generator) -> Drawing:
 
 
 def _promise() -> Iterator[Layer]:
-    yield layer("thin", [-0.5, len(OURS) - 0.5], LEVEL, "promised rate")
+    ends = [-0.5, len(OURS) - 0.5]
+    yield layer("thin", ends, LEVEL, "the promise")
+    yield layer("dotted", ends, LEVEL + MARGIN, "with the margin")
 
 
 claim = Claim(

@@ -6,6 +6,7 @@ import numpy as np
 
 from coverhart import sims, theory
 from coverhart.checks.claim import Check, Claim, Experiment, Simulation, grid
+from coverhart.checks.claims._limits import as_limit
 from coverhart.checks.claims._simulations import knn_risk
 from coverhart.checks.drawing import INK, Layer, layer
 from coverhart.checks.results import Params, Plot
@@ -19,7 +20,8 @@ TORUS_DIMENSIONS = (1, 2, 5, 10, 20)
 def label_noise(flip: float, n: int) -> Check:
     exact, limit = theory.halfspace_1nn_risk(n, flip), theory.noise_knn_limit(flip)
     errors = knn_risk(sims.HalfLine(flip), n)
-    return _limit_if_near(errors, exact, limit, "2p*(1−p*)", {BAYES: flip}, {})
+    check = Check(errors, exact, TOLERANCE, label=EXACT, rivals={BAYES: flip})
+    return as_limit(check, limit, "2p*(1−p*)")
 
 
 def gaussians(delta: float, n: int, d: int) -> Iterator[Check]:
@@ -28,7 +30,8 @@ def gaussians(delta: float, n: int, d: int) -> Iterator[Check]:
     errors = knn_risk(sims.TwoGaussians(d, delta), n)
     rivals = {BAYES: bayes, BOUND: theory.cover_hart_upper(bayes)}
     where: Params = {"bayes": round(bayes, 4)}
-    yield _limit_if_near(errors, exact, limit, "E[2η(1−η)]", rivals, where)
+    check = Check(errors, exact, TOLERANCE, label=EXACT, rivals=rivals, params=where)
+    yield as_limit(check, limit, "E[2η(1−η)]")
     yield from _bounds(errors, exact, bayes, where)
 
 
@@ -59,30 +62,6 @@ def torus(n: int, d: int) -> Iterator[Check]:
         yield Check(errors, bound, TOLERANCE, relation="<=", label=label, expected="refuted")
 
 
-def _limit_if_near(
-    errors: Simulation,
-    exact: float,
-    limit: float,
-    label: str,
-    rivals: dict[str, float],
-    params: Params,
-) -> Check:
-    """Test the limit where the exact risk is near enough to it even at full effort."""
-    gap = abs(exact - limit)
-    if gap > TOLERANCE / 10:
-        return Check(errors, exact, TOLERANCE, label=EXACT, rivals=rivals, params=params)
-    return Check(
-        errors,
-        limit,
-        TOLERANCE,
-        label=label,
-        nature="limit",
-        error=gap,
-        rivals=rivals,
-        params=params,
-    )
-
-
 def _bounds(errors: Simulation, exact: float, bayes: float, params: Params) -> Iterator[Check]:
     """Each side of the Cover-Hart inequality, where it has room enough to be confirmed."""
     upper = theory.cover_hart_upper(bayes)
@@ -99,6 +78,7 @@ def _torus_risk(n: int, d: int) -> float:
 def _noise_guides() -> Iterator[Layer]:
     flips = np.linspace(0, 0.5, 51)
     yield layer("line", flips, [theory.noise_knn_limit(flip) for flip in flips], "2p*(1−p*)")
+    yield layer("dashed", flips, flips, f"rival: {BAYES}")
 
 
 def _gaussian_guides() -> Iterator[Layer]:

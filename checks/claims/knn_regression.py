@@ -9,6 +9,7 @@ import numpy as np
 
 from coverhart import sims, theory
 from coverhart.checks.claim import Check, Claim, Experiment, Simulation, grid
+from coverhart.checks.claims._limits import as_limit
 from coverhart.checks.claims._regression import (
     MSE,
     SIGMA,
@@ -17,7 +18,6 @@ from coverhart.checks.claims._regression import (
     Smoother,
     averaged_checks,
     false_bound,
-    limit_if_near,
     panel,
     relative_check,
 )
@@ -62,7 +62,7 @@ def risk(n: int, d: int, sigma: float) -> Iterator[Check]:
         exact, limit = sigma**2 + _mse(n, d, k, sigma), (1 + 1 / k) * sigma**2
         check = relative_check(errors, exact, label="exact risk", column=column, params={"k": k})
         yield check
-        if (near := limit_if_near(check, limit, LIMIT)) is not check:
+        if (near := as_limit(check, limit, LIMIT)) is not check:
             yield replace(near, rivals={"the noise floor σ²": sigma**2})
 
 

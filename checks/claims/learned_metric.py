@@ -18,6 +18,7 @@ from coverhart.checks.drawing import Drawing, Layer, Panel, layer
 from coverhart.checks.results import Plot
 from coverhart.checks.sampling import generator
 from coverhart.checks.statistics import Mean
+from coverhart.checks.verdicts import Relation
 from coverhart.sims.inputs import Floats, one_of, whole
 
 Map: TypeAlias = Callable[[Floats], Floats]
@@ -33,11 +34,16 @@ def idle_dimensions(d: int, n: int) -> Iterator[Check]:
     problem, plain = sims.TwoGaussians(d, DELTA), theory.gauss_1nn_risk(n, d, DELTA)
     limit = theory.gauss_knn_limit(DELTA)
     errors = knn_risk(problem, n, labels="conditional")
-    yield Check(errors, plain, TOLERANCE, label=EUCLIDEAN, rivals={"R∞": limit})
+    yield Check(
+        errors, plain, TOLERANCE, label="exact Rₙ", rivals={"R∞": limit}, params={"map": EUCLIDEAN}
+    )
     # A verdict needs room to gain, and enough points to near the limit in one dimension.
     if plain > limit + 5 * TOLERANCE and n >= 30:
         errors = _mapped_risk(problem, n, LINEAR)
-        yield Check(errors, (plain + limit) / 2, TOLERANCE, relation="<=", label="linear ≤ halfway")
+        halfway = (plain + limit) / 2
+        yield Check(
+            errors, halfway, TOLERANCE, relation="<=", label="halfway", params={"map": LINEAR}
+        )
 
 
 def radial(distance: str) -> Check:
@@ -49,9 +55,8 @@ def radial(distance: str) -> Check:
         errors = knn_risk(problem, POINTS, labels="conditional")
     else:
         errors = _mapped_risk(problem, POINTS, distance)
-    if distance == NETWORK:
-        return Check(errors, halfway, TOLERANCE, relation="<=", label="network ≤ halfway")
-    return Check(errors, halfway, TOLERANCE, relation=">=", label="others ≥ halfway")
+    relation: Relation = "<=" if distance == NETWORK else ">="
+    return Check(errors, halfway, TOLERANCE, relation=relation, label="halfway")
 
 
 def coordinates(rng: np.random.Generator) -> Drawing:

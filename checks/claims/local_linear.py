@@ -7,6 +7,7 @@ import numpy as np
 
 from coverhart import theory
 from coverhart.checks.claim import Check, Claim, Experiment, grid
+from coverhart.checks.claims._limits import as_limit
 from coverhart.checks.claims._regression import (
     CURVE,
     KERNELS,
@@ -17,7 +18,6 @@ from coverhart.checks.claims._regression import (
     Smoother,
     bias_checks,
     false_bound,
-    limit_if_near,
     panel,
     variance_checks,
     wave,
@@ -61,7 +61,7 @@ def constants(method: str, kernel: str, h: float, n: int, sigma: float) -> Itera
     for x, check in variance_checks(smoother, [0.0, 0.5]):
         constant = theory.interior_constant if x else theory.boundary_constant
         limit = constant(kernel.lower(), smoother.method, "variance") * sigma**2 / (n * h)
-        yield limit_if_near(check, limit, "Vσ²/(nh)")
+        yield as_limit(check, limit, "Vσ²/(nh)")
 
 
 def _smoother(method: str, kernel: str, h: float, design: Design | None = None) -> Smoother:

@@ -76,7 +76,7 @@ def _guides() -> Iterator[Layer]:
 
 claim = Claim(
     "metrics",
-    "A weight helps on the right axis and hurts on the wrong one",
+    "A weight helps on one axis and hurts on the other",
     "Weighting a coordinate lowers the 1-NN error if it carries the signal, and raises it if not.",
     [
         Experiment(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from coverhart import sims, theory
 from coverhart.checks.claim import Check, Claim, Experiment, Simulation, grid
+from coverhart.checks.claims._limits import as_limit
 from coverhart.checks.claims._regression import (
     CURVE,
     KERNELS,
@@ -19,7 +20,6 @@ from coverhart.checks.claims._regression import (
     Smoother,
     bias_checks,
     false_bound,
-    limit_if_near,
     panel,
     relative_check,
     variance_checks,
@@ -62,7 +62,7 @@ def variance_against_h(kernel: str, h: float, n: int, sigma: float) -> Iterator[
 
 def narrow_window(kernel: str, h: float, n: int, sigma: float) -> Iterator[Check]:
     for x, check in bias_checks(_smoother(kernel, h, n, sigma), [QUERY]):
-        yield limit_if_near(check, _leading_bias(kernel, h, x), "Bh²f″/2")
+        yield as_limit(check, _leading_bias(kernel, h, x), "Bh²f″/2")
 
 
 def empty_window(h: float, n: int) -> Iterator[Check]:

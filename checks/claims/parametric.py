@@ -10,13 +10,15 @@ from coverhart.checks.claims._plane import mixture
 from coverhart.checks.claims._simulations import knn_risk, sampler
 from coverhart.checks.claims.choice_of_k import odd_root
 from coverhart.checks.drawing import Layer, layer
-from coverhart.checks.results import Plot
+from coverhart.checks.results import Params, Plot
 from coverhart.checks.statistics import Mean
 from coverhart.sims.inputs import whole
 
 TOLERANCE = 0.005
 DELTA, DIMENSION = 2.0, 10
-LINE, BEHIND, LIMIT = "line", "k-NN ≥ line", "limit of the line"
+EXACT, BEHIND, LIMIT = "exact risk", "≥ the line's risk", "limit of the line"
+BY_LINE: Params = {"rule": "line"}
+BY_VOTE: Params = {"rule": "k-NN"}
 GAUSSIAN_SIZES, MIXTURE_SIZES = (30, 60, 120, 300), (200, 600, 2000, 5000)
 # No formula gives the line's risk on the mixture at finite n. Its measured excess is about 1/n.
 ALLOWANCE = 2.0
@@ -26,20 +28,21 @@ def two_gaussians(n: int, d: int, delta: float) -> Iterator[Check]:
     problem = sims.TwoGaussians(d, delta)
     exact = theory.lda_risk(whole("n", n, d + 3) // 2, d, delta)
     errors, rivals = _line_errors(problem, n, balanced=True), {"R*": theory.gauss_bayes_risk(delta)}
-    yield Check(errors, exact, TOLERANCE, label=LINE, rivals=rivals)
+    yield Check(errors, exact, TOLERANCE, label=EXACT, rivals=rivals, params=BY_LINE)
     # With few dimensions or very many points, the two rules are too close to call.
     if d >= DIMENSION and 3 * d <= n <= 30 * d and 1 <= delta <= 3:
-        yield Check(_vote_errors(problem, n), exact, TOLERANCE, relation=">=", label=BEHIND)
+        errors = _vote_errors(problem, n)
+        yield Check(errors, exact, TOLERANCE, relation=">=", label=BEHIND, params=BY_VOTE)
 
 
 def curved_boundary(n: int) -> Iterator[Check]:
     model = mixture()
     halfway = (model.bayes + model.linear) / 2
     errors = _line_errors(model.problem, n)
-    yield Check(errors, halfway, TOLERANCE, relation=">=", label="line ≥ halfway")
+    yield Check(errors, halfway, TOLERANCE, relation=">=", label="halfway", params=BY_LINE)
     if n >= MIXTURE_SIZES[0]:
         errors = _vote_errors(model.problem, n)
-        yield Check(errors, halfway, TOLERANCE, relation="<=", label="k-NN ≤ halfway")
+        yield Check(errors, halfway, TOLERANCE, relation="<=", label="halfway", params=BY_VOTE)
 
 
 def stalling(n: int) -> Iterator[Check]:
@@ -71,13 +74,12 @@ def _vote_errors(problem: "sims.Problem", n: int) -> Simulation:
 def _gaussian_guides() -> Iterator[Layer]:
     halves = np.geomspace(GAUSSIAN_SIZES[0] / 2, GAUSSIAN_SIZES[-1] / 2, 10).round()
     risks = [theory.lda_risk(m, DIMENSION, DELTA) for m in halves]
-    yield layer("line", 2 * halves, risks, LINE)
-    yield layer("dotted", 2 * halves, risks, BEHIND)
+    yield layer("line", 2 * halves, risks, "line")
     yield layer("dashed", 2 * halves, theory.gauss_bayes_risk(DELTA), "R*")
 
 
 def _mixture_guides() -> Iterator[Layer]:
-    yield layer("line", MIXTURE_SIZES, mixture().linear, LIMIT, 0)
+    yield layer("thin", MIXTURE_SIZES, mixture().linear, LIMIT, 0)
     yield layer("dashed", MIXTURE_SIZES, mixture().bayes, "R*")
 
 

@@ -83,12 +83,13 @@
 #let assumptions = lead.with[Assumptions.]
 #let derivation = lead.with[Why.]
 
-// A figure of the claim, which the text can cite as @claim-name.figure-name.
-#let chart(c, name, caption) = {
+// A figure. One that would leave a gap at the foot of a PDF page should `float` to the next.
+#let chart(c, name, caption, float: false) = {
   let picture = image(bytes(c.figures.at(name)), format: "svg", width: 100%, alt: c.title + ": " + name)
   let prefix = if name in c.illustrations [_Illustration._ ]
   let body = styled("div", "scroll", it => it, picture)
-  [#figure(body, kind: image, caption: prefix + caption)#label(c.name + "." + name)]
+  let shown = figure(body, kind: image, caption: prefix + caption)
+  context if float and target() != "html" { place(top, float: true, clearance: 14pt, shown) } else { shown }
 }
 
 // `aligns` has an "l" or an "r" for each column. A cell may be `spanning(..)` the whole row.

@@ -16,7 +16,7 @@
 #let scoreboard = listing(
   (auto, 1fr, auto, auto, auto, auto),
   "llrrrl",
-  ([], [Claim], [Tightest tolerance], [Confirmed], [Rivals refuted], [Verdict]),
+  ([], [Claim], [Tolerance met], [Confirmed], [Rivals refuted], [Verdict]),
   data.claims.enumerate().map(((i, c)) => (
     ..if c.part != none and (i == 0 or data.claims.at(i - 1).part != c.part) {
       (spanning(part-title(c.part)),)
@@ -38,7 +38,7 @@
   ([Experiment], [Formula], [Kind], [Tolerance], [Miss], [Verdict]),
   c.groups.enumerate().map(((i, g)) => (
     if i == 0 or c.groups.at(i - 1).experiment != g.experiment { c.titles.at(g.experiment) } else [],
-    g.label,
+    if g.label.contains(g.sign) or g.expected == "refuted" { g.label } else { g.sign + g.label },
     if g.expected == "refuted" [rival] else { g.nature },
     g.tolerance,
     g.miss,
@@ -106,7 +106,8 @@
     formulas(c)
     command(c.replay)
   })
-  for note in c.notes + c.rows.filter(r => r.verdict == r.expected).map(r => r.note).dedup() {
+  let remarks = c.rows.filter(r => c.part == none and r.verdict == r.expected).map(r => r.note)
+  for note in c.notes + remarks.dedup() {
     if note != "" { par(note) }
   }
 }

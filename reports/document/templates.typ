@@ -9,6 +9,7 @@
   set text(font: ("STIX Two Text", "STIX Two Math", "Inter"), size: 10.3pt, fill: ink, lang: "en")
   set par(justify: true, leading: 0.6em, spacing: 0.95em)
   show math.equation: set text(font: "STIX Two Math")
+  show "-NN": it => sym.wj + box(it)
   show raw: set text(size: 7.8pt)
   show heading: set text(font: "Inter")
   show heading.where(level: 1): set text(size: 14.5pt, fill: accent)

@@ -1,6 +1,5 @@
 #import "parts.typ": *
 
-#context if target() != "html" and data.claims.len() > 10 { pagebreak() }
 #heading(numbering: none)[How to read a verdict] <verdicts>
 
 A simulation gives an interval that misses the true value with probability #scientific(data.level)

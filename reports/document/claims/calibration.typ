@@ -19,7 +19,7 @@ $alpha = #c.facts.level$, on samples of #num(c.facts.draws, digits: 0) draws who
 An interval may spend all of its $alpha$, so the bound on refuting a truth is given a margin of
 #c.facts.margin.
 
-#let skewed = row(c, "our-intervals", kind: "skewed mean", label: "refutes a truth")
+#let skewed = row(c, "our-intervals", kind: "skewed mean", mistake: "refutes a truth")
 #chart(c, "our-intervals")[
   Each kind of interval, over #skewed.samples repeats. On squared normal draws, which are strongly
   skewed, the interval for a mean refutes the truth at the rate #skewed.estimate. The bounds are

@@ -15,7 +15,8 @@ and searched for every prediction.
 ]
 
 #assumptions[The Gaussians are equally likely, have the identity as covariance, and each give least
-  squares $n slash 2$ training points. Throughout, $k$-NN has an odd $k approx sqrt(n)$.]
+  squares $n slash 2$ training points. Throughout, $k$-NN has an odd $k approx sqrt(n)$. On the mixture
+  no formula gives the line's small gap to its limit, so the allowance for it rests on measurement.]
 
 #derivation[Along the fitted direction each class is a unit normal, centered
   $(Delta slash 2) cos theta$ from the middle. The fitted threshold misses the middle by a normal
