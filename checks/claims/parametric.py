@@ -75,6 +75,7 @@ def _gaussian_guides() -> Iterator[Layer]:
     halves = np.geomspace(GAUSSIAN_SIZES[0] / 2, GAUSSIAN_SIZES[-1] / 2, 10).round()
     risks = [theory.lda_risk(m, DIMENSION, DELTA) for m in halves]
     yield layer("line", 2 * halves, risks, "line")
+    yield layer("dotted", 2 * halves, risks, BEHIND)
     yield layer("dashed", 2 * halves, theory.gauss_bayes_risk(DELTA), "R*")
 
 

@@ -8,15 +8,19 @@
 } else [Formulas, put to the test]
 #let used-parts = data.claims.map(c => c.part).dedup()
 #let part-anchor(part) = label("part-" + repr(part))
-#let has-misstatements = data.claims.filter(c => c.part != none).len() > 1
+// The misstatements close the subject matter, ahead of the part on method.
+#let lessons = data.claims.map(c => c.part).filter(part => part not in (none, parts.len()))
+#let last-lesson = if lessons.len() > 1 { lessons.last() } else { 0 }
 
 #set document(title: title, date: none)
 #set heading(numbering: "1.1")
 #show: body => context if target() == "html" {
   let contents = (
     link(<verdicts>)[Verdicts],
-    ..used-parts.map(part => link(part-anchor(part), part-title(part))),
-    ..if has-misstatements { (link(<misstatements>)[Misstatements],) },
+    ..used-parts.map(part => {
+      link(part-anchor(part), part-title(part))
+      if part == last-lesson { link(<misstatements>)[Misstatements] }
+    }),
     link(<appendix>)[All checks],
     ..if data.explorer { (link("explorer.html")[Explorer],) },
   )
@@ -67,10 +71,10 @@
 #for part in used-parts {
   [#heading(part-title(part))#part-anchor(part)]
   for c in data.claims.filter(c => c.part == part) { section(c) }
+  if part == last-lesson { include "misstatements.typ" }
 }
 
 #set heading(numbering: none)
-#if has-misstatements { include "misstatements.typ" }
 
 = Appendix: every check <appendix>
 
@@ -80,7 +84,7 @@ were refuted are left out here. `results.csv` has them, and each check's sample 
 #context if target() == "html" {
   for c in data.claims { html.elem("details", html.elem("summary", c.title) + every-check(c)) }
 } else {
-  columns(if built-in { 2 } else { 1 }, gutter: 14pt, for c in data.claims {
+  columns(if built-in { 2 } else { 1 }, gutter: 12pt, for c in data.claims {
     set par(justify: false)
     block(sticky: true, above: 11pt, below: 4pt, sans(size: 7.6pt, weight: "bold", c.title))
     every-check(c)

@@ -66,7 +66,7 @@
 
 #context if target() != "html" and entries.len() > 12 { pagebreak(weak: true) }
 
-= Common misstatements <misstatements>
+#heading(numbering: none)[Common misstatements] <misstatements>
 
 Each of these is easy to say in passing. The last column names the section that puts it to the test.
 

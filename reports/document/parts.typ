@@ -89,7 +89,7 @@
   let prefix = if name in c.illustrations [_Illustration._ ]
   let body = styled("div", "scroll", it => it, picture)
   let shown = figure(body, kind: image, caption: prefix + caption)
-  context if float and target() != "html" { place(top, float: true, clearance: 14pt, shown) } else { shown }
+  context if float and data.claims.len() > 10 and target() != "html" { place(top, float: true, clearance: 14pt, shown) } else { shown }
 }
 
 // `aligns` has an "l" or an "r" for each column. A cell may be `spanning(..)` the whole row.

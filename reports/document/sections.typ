@@ -29,6 +29,7 @@
     claim-badge(c),
   )).flatten(),
   size: 8pt,
+  pad: (x: 4pt, y: 2.9pt),
 )
 
 // One line for each formula: a prediction, a bound or a rival.
@@ -71,7 +72,7 @@
     ))
     .flatten(),
   size: 6.5pt,
-  pad: (x: 2pt, y: 1.8pt),
+  pad: (x: 3pt, y: 1.65pt),
 )
 
 #let failures(c) = {

@@ -2,7 +2,7 @@
 #import "parts.typ": *
 
 #let paper(title, body) = {
-  set page(paper: "us-letter", margin: (x: 0.95in, top: 0.85in, bottom: 0.9in), footer: context {
+  set page(paper: "us-letter", margin: (x: 0.95in, top: 0.7in, bottom: 0.8in), footer: context {
     show: sans.with(size: 7.5pt, fill: muted)
     [#title #h(1fr) #counter(page).display()]
   })

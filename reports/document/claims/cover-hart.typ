@@ -2,8 +2,8 @@
 #let c = claim("cover-hart")
 
 #statement[
-  With unlimited data, copying one neighbor's label costs less than twice the best possible error
-  (Cover and Hart, 1967):
+  With unlimited data, copying one neighbor's label at most doubles the best possible error. This
+  is the Cover–Hart inequality:
   $ R^* quad <= quad R_oo = EE[2 p^*(X) (1 - p^*(X))] quad <= quad 2 R^* (1 - R^*). $
   The upper bound is attained exactly when $p^*$ is the same everywhere.
 ]

@@ -28,7 +28,7 @@ change of units is a change of distance.
   as much. Only its width along the signal matters, and the excess goes as the square of that width.]
 
 #let error(weight, signal) = row(c, "weights", weight: weight, signal: signal).estimate
-#chart(c, "weights")[
+#chart(c, "weights", float: true)[
   With 100 points the Euclidean error is #error(1.0, 1). A weight of 9 makes it #error(9.0, 2) if the
   second axis carries the signal, and #error(9.0, 1) if the first does. The exact risk is
   #outcome(c, "weights"). No weight changes the limit.
