@@ -136,9 +136,14 @@ class GaussianMixture(Problem):
         return self.draw(stream, size)[0]
 
     def draw(self, stream: Stream, size: int) -> tuple[Floats, Integers]:
-        X, components = draw_normals(stream, size, self.d), np.empty(size, np.int64)
+        X, u = draw_normals(stream, size, self.d), draw_uniforms(stream, size)
         edges = self.weights.cumsum()
-        _pick_components(draw_uniforms(stream, size), edges / edges[-1], components)
+        edges = edges[:-1] / edges[-1]
+        if len(edges) < 200:  # counting runs in vectors, and so beats bisection
+            components = np.zeros(size, np.int64)
+            _count_edges(u, edges, components)
+        else:
+            components = edges.searchsorted(u, "right")
         scale = 1.0
         if self._factors.size == 1:
             scale = self._factors.item()
@@ -180,15 +185,11 @@ def _separate(X: Floats, u: Floats, prior: float, delta: float, y: Integers) -> 
 
 
 @kernel
-def _pick_components(u: Floats, edges: Floats, components: Integers) -> None:
-    """Count the edges at or below each uniform. Bisecting them all in step needs no branches."""
-    components[:] = 0
-    width = len(edges)
-    while width > 1:
-        half = width // 2
+def _count_edges(u: Floats, edges: Floats, components: Integers) -> None:
+    """Add to each of `components` the number of edges at or below its uniform."""
+    for edge in edges:
         for i in range(len(u)):
-            components[i] += half * (edges[np.uint64(components[i] + half - 1)] <= u[i])
-        width -= half
+            components[i] += edge <= u[i]
 
 
 @kernel

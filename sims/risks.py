@@ -136,11 +136,11 @@ def least_squares_errors(
 
     The rule predicts class 1 where x·w + b > 0. With `balanced`, each training set has exactly n/2
     points of each class; test points still follow the problem. `labels` is as in `knn_errors`.
-    Limits: two classes, n ≤ 5e6, n·d ≤ 1e8, d ≤ 1,000 and n·d² ≤ 1e10.
+    Limits: two classes, n ≤ 5e6, n·d ≤ 1e8, d ≤ 1,000 and n·d² ≤ 5e9.
     """
     n, conditional = _checked(problem, n, labels)
     d = whole("d", problem.d, high=1000)
-    whole(f"n (at d = {d})", n, high=10**10 // d**2)
+    whole(f"n (at d = {d})", n, high=5 * 10**9 // d**2)
     if problem.classes != 2:
         raise ValueError(f"least squares needs a problem with 2 classes, not {problem.classes}")
     if balanced and n % 2:
@@ -168,7 +168,9 @@ def _search_demand(n: int, d: int, width: int, k: int, p: float, period: Floats 
 
     def nanoseconds(m: int) -> float:
         costs = estimate(n, m, d, k, norm_code(p, d), NO_PERIOD if period is None else period)
-        return min(costs.scan, costs.screen, costs.build + costs.descend)
+        # The estimate is for uniform points. In a Gaussian cloud a tree does worse as d grows.
+        descend = costs.descend * (2 ** (min(d, 30) / 3) if period is None else 1)
+        return min(costs.scan, costs.screen, costs.build + descend)
 
     return Demand(n * width, width + k, nanoseconds)
 

@@ -94,6 +94,13 @@ def test_each_component_has_its_weight_mean_and_covariance():
         np.testing.assert_allclose(np.cov(members.T), COVARIANCES[i], atol=0.055)
 
 
+def test_many_components_keep_their_weights():
+    weights = np.arange(300) % 3
+    _, y = sims.GaussianMixture(np.zeros(300), np.arange(300), 1, weights).sample(60_000)
+    counts = np.bincount(y, minlength=300)
+    assert (np.abs(counts - 200 * weights) <= 5 * np.sqrt(200 * weights)).all()
+
+
 @pytest.mark.parametrize("classes", [2, 5])
 def test_random_mixtures_follow_the_recipe(classes):
     mixtures = [sims.GaussianMixture.random(seed, classes) for seed in range(300)]
