@@ -1,5 +1,7 @@
 """The manual's examples run, its links lead somewhere, and it names all that is public."""
 
+import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -28,6 +30,27 @@ def test_python_examples(page, tmp_path, monkeypatch):
         for name, function in names.items():
             if name.startswith("test_"):
                 function()
+
+
+@pytest.mark.parametrize(
+    ("cap", "verdicts"),
+    [("", ["confirmed", "refuted"]), (", max_samples=1000", ["inconclusive"] * 2)],
+)
+def test_the_readme_example_says_what_it_claims(cap, verdicts, capsys):
+    [example] = blocks("python")["README.md"]
+    exec(example.replace("tolerance=0.002", f"tolerance=0.002{cap}"), {})
+    assert re.findall(r"^\w+", capsys.readouterr().out, re.MULTILINE) == verdicts
+
+
+def test_docstring_examples():
+    public = [coverhart.verify]
+    for package in coverhart.sims, coverhart.theory:
+        public += [getattr(package, name) for name in package.__all__]
+    runner = doctest.DocTestRunner()
+    for function in filter(inspect.isfunction, public):
+        for example in doctest.DocTestFinder().find(function):
+            runner.run(example)
+    assert runner.failures == 0 < runner.tries
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,24 +46,33 @@ def _poisson(rng: np.random.Generator, size: int) -> Repeats:
 
 
 def _median(rng: np.random.Generator, size: int) -> Repeats:
-    ordered = np.sort(rng.standard_exponential((size, DRAWS), np.float32))
+    """Exponential draws, made from sorted uniform ones so that only two need a logarithm."""
     j = intervals.median_lower_rank(DRAWS, LEVEL)
-    return Repeats(ordered[:, j - 1].astype(float), ordered[:, -j].astype(float), math.log(2), 1.0)
+    low, high = -np.log1p(-_sorted_uniforms(rng, size)[:, [j - 1, -j]].T)
+    return Repeats(low, high, math.log(2), 1.0)
 
 
 def _cdf(rng: np.random.Generator, size: int) -> Repeats:
     """The band as an interval for the shift of a uniform law, which is 0."""
-    offsets = np.sort(rng.random((size, DRAWS), np.float32)) - np.arange(DRAWS) / DRAWS
+    offsets = _sorted_uniforms(rng, size)
+    offsets -= np.arange(DRAWS, dtype=np.float32) / DRAWS
     band = intervals.dkw_epsilon(DRAWS, LEVEL)
     low, high = offsets.max(axis=1) - band, offsets.min(axis=1) - 1 / DRAWS + band
     return Repeats(low, high, 0.0, band * math.sqrt(DRAWS) / intervals.normal_quantile(LEVEL))
+
+
+def _sorted_uniforms(rng: np.random.Generator, size: int) -> NDArray[Any]:
+    draws = rng.random((size, DRAWS), np.float32)  # single precision sorts twice as fast
+    draws.sort()
+    return draws
 
 
 def _mean(skewed: bool, rng: np.random.Generator, size: int) -> Repeats:
     from coverhart.checks.moments import moments  # Numba is slow to import
 
     normals = sims.normals((size, DRAWS), seed=rng, workers=1)
-    low, high = intervals.mean_interval(moments((normals**2 if skewed else normals).T), LEVEL)
+    draws = np.square(normals, out=normals) if skewed else normals
+    low, high = intervals.mean_interval(moments(draws.T), LEVEL)
     return Repeats(low, high, *((1.0, math.sqrt(2)) if skewed else (0.0, 1.0)))
 
 
