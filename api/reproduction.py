@@ -1,16 +1,21 @@
 """Running claims and writing their report, from Python."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from coverhart.checks.catalog import Selection, select
+from coverhart.checks.executors import Task, on_threads
 from coverhart.checks.results import Effort, Results, load_results
 from coverhart.checks.run import run
 from coverhart.checks.schedule import Settings
 from coverhart.checks.simulate import Progress, silent
 from coverhart.reports.folder import claim_folder
 from coverhart.sims.inputs import one_of
+from coverhart.sims.threads import worker_count
+
+EXPLORER = "explorer.html"
 
 
 def check(
@@ -65,9 +70,13 @@ def reproduce(
             illustrate=True,
             progress=progress,
         )
-        built_in = any(claim.place for claim in chosen.values())
-        explorer = explorer_page(settings.seed, workers) if built_in else None
-        files = report_files(results, formats, explorer, progress)
+        explorable = any(claim.place for claim in chosen.values())
+        # Drawing keeps one core busy, so the explorer is built meanwhile.
+        tasks: list[Task] = [partial(report_files, results, formats, explorable, progress)]
+        tasks += [lambda: {EXPLORER: explorer_page(settings.seed, workers=1)}] * explorable
+        files: dict[str, bytes] = {}
+        for _, finished in on_threads(worker_count(workers), enumerate(tasks)):
+            files |= finished
         folder.publish(files | {"results.json": results.to_json().encode()})
         folder.journal.unlink(missing_ok=True)
     return results
@@ -84,10 +93,10 @@ def report(
     loaded, formats = load_results(results), _image_formats(formats)
     from coverhart.reports.build import report_files
 
-    beside = Path(results).with_name("explorer.html")
-    explorer = beside.read_bytes() if beside.is_file() else None
+    beside = Path(results).with_name(EXPLORER)
+    explorer = {EXPLORER: beside.read_bytes()} if beside.is_file() else {}
     with claim_folder(beside.parent if out is None else Path(out)) as folder:
-        folder.publish(report_files(loaded, formats, explorer, progress))
+        folder.publish(report_files(loaded, formats, bool(explorer), progress) | explorer)
     return loaded
 
 
