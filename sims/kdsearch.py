@@ -88,14 +88,16 @@ def search_tree(
     distances: Floats,
     rows: Integers,
     scratch: Floats,
+    budget: float,
 ) -> int:
-    """Answer the queries listed in `turns`, and return how many leaves and nodes were read."""
+    """Answer the queries listed in `turns`, and return how many were answered.
+
+    No query is begun once more than `budget` leaves and nodes have been read.
+    """
     n, d, k = tree.n, tree.d, rows.shape[1]
     metric, order = metric_of(norm, d, period), at(tree.order, 0)
-    columns, boxes = (
-        aligned(at(tree.columns, 0), np.float64),
-        aligned(at(tree.boxes, 0), np.float64),
-    )
+    columns = aligned(at(tree.columns, 0), np.float64)
+    boxes = aligned(at(tree.boxes, 0), np.float64)
     # For each level: the bounds of the open node's children, the first of those children, how
     # many boxes the level has, and where they start.
     gaps = aligned(at(scratch, 0), np.float64)
@@ -110,6 +112,8 @@ def search_tree(
 
     visits, turn, leaves = 0, at(turns, 0), at(homes, 0)
     for t in range(turns.size):
+        if visits > budget:
+            return t
         later = turn[min(t + AHEAD, turns.size - 1)]
         prefetch(at(Q, 0), later * d)
         prefetch(leaves, later)
@@ -156,7 +160,7 @@ def search_tree(
         if count > best.k + best.k // 4 + 8:
             count, bound = tighten(best, count, bound)
         emit(best, count, i if leave_out else -1, at(distances, i * k), at(rows, i * k))
-    return visits
+    return turns.size
 
 
 @inlined

@@ -77,10 +77,8 @@ def grow(tree: Tree, X: Floats, size: int, finest: int, store: bool, first: int)
     """
     n, d, points = tree.n, tree.d, at(X, 0)
     order, axes, planes = at(tree.order, 0), at(tree.axes, 0), at(tree.planes, 0)
-    columns, boxes = (
-        aligned(at(tree.columns, 0), np.float64),
-        aligned(at(tree.boxes, 0), np.float64),
-    )
+    columns = aligned(at(tree.columns, 0), np.float64)
+    boxes = aligned(at(tree.boxes, 0), np.float64)
     for leaf in range(first, min(first + size, tree.axes.size)):
         # Depth first, so that a run's points stay in the cache. Its columns serve as scratch.
         rows, block, left = at(order, leaf * LEAF), at(columns, leaf * d * LEAF), n - leaf * LEAF

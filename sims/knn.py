@@ -18,6 +18,7 @@ from coverhart.sims.votes import average, sign_classes, sum_by_site, vote, weigh
 
 WEIGHTS = ("uniform", "distance")
 LISTED = 2**21  # neighbors held at once, over all queries
+NONE: Integers = np.empty(0, np.int64)
 
 
 def knn_classify(
@@ -57,7 +58,7 @@ def knn_classify(
         starts = np.searchsorted(pairs, np.arange(len(sites.sizes) + 1) * len(names))
         ballots = starts, pairs % len(names), counts
     else:
-        ballots = np.arange(len(classes) + 1), classes, sites.sizes
+        ballots = NONE, classes, NONE
     signatures = np.zeros(len(names), np.int64)
     sign_classes(space.X, classes, signatures)
     if len(set(signatures.tolist())) < len(names):
@@ -117,9 +118,9 @@ def knn_regress(
     m, outputs = len(space.Q), values.shape[1]
     require_memory(f"predicting {outputs:,} outputs at {m:,} queries", 8 * m * outputs)
     sites = _Sites(space, Q is None, k, weights, workers, method)
-    sums, errors = values, np.zeros((len(sites.sizes), outputs))
+    sums, errors = values, values[:0]
     if sites.merged:
-        sums = np.zeros_like(errors)
+        sums, errors = np.zeros((2, len(sites.sizes), outputs))
         sum_by_site(values, sites.homes, sums, errors)
     means = np.empty((m, outputs))
 
@@ -143,11 +144,10 @@ class _Sites:
         self.k = neighbor_count(k, space, leave_out, method, workers)
         self.by_distance = one_of("weights", weights, WEIGHTS) == "distance"
         self.leave_out, self.merged = leave_out, has_many_copies(space.X)
+        self.homes = self.sizes = NONE
         if self.merged:
             self.homes, firsts, _ = group(space.X)
             self.sizes, space = np.bincount(self.homes), space._replace(X=space.X[firsts])
-        else:
-            self.homes, self.sizes = np.arange(len(space.X)), np.ones(len(space.X), np.int64)
         self.index = Index(space, method, workers)
 
     def poll(
@@ -160,7 +160,7 @@ class _Sites:
         """
         pending, width = np.arange(len(self.index.space.Q)), self.k + 1 + self.leave_out
         while len(pending):
-            width = min(width, len(self.sizes))
+            width = min(width, len(self.index.space.X))
             batches = spans(len(pending), 1 + LISTED // max(width, self.index.space.Q.shape[1]))
             pending = np.concatenate(
                 [self._ask(pending[a:b], width, decide, outputs) for a, b in batches]
@@ -176,8 +176,10 @@ class _Sites:
     ) -> Integers:
         """Decide some queries from their `width` nearest sites, and return those not settled."""
         distances, near = self.index.query(self.index.space.Q.take(asked, 0), width)
-        own = self.homes[asked] if self.leave_out else np.full(len(asked), -1)
-        settled = np.empty(len(asked), bool)
+        own = np.full(len(asked), -1)
+        if self.leave_out:
+            own = self.homes[asked] if self.merged else asked
+        settled, complete = np.empty(len(asked), bool), width == len(self.index.space.X)
 
         def work(span: tuple[int, int]) -> None:
             part = slice(*span)
@@ -188,6 +190,7 @@ class _Sites:
                 self.sizes,
                 own[part],
                 self.k,
+                complete,
                 self.by_distance,
                 shares,
                 settled[part],

@@ -1,8 +1,8 @@
 """Round points to 16-bit integers, whose distances give a proven lower bound at little cost.
 
-A coordinate becomes round(clamp((x - center) * scale)). Clamping shortens no gap's bound, since it
-can only bring points closer; rounding moves a gap by at most 1; and an integer sum that overflows,
-read as unsigned, is smaller than the true one. So in lattice units, whatever the center and scale,
+A coordinate becomes round(clamp((x - center) * scale)). Clamping can only bring points closer;
+rounding moves a gap by at most 1; and an integer sum that overflows, read as unsigned, is smaller
+than the true one. So in lattice units, whatever the center and scale,
 
     lattice distance <= scale * true distance + slack,    slack = d^(1/p).
 
@@ -59,8 +59,8 @@ def empty_lattice(n: int, d: int) -> Lattice:
 
 
 @kernel
-def fit_frame(lattice: Lattice, X: Floats, norm: int, period: Floats) -> None:
-    """Choose the center and the scale."""
+def fit_frame(lattice: Lattice, X: Floats, Q: Floats, norm: int, period: Floats) -> None:
+    """Choose the center, and a scale at which few points or queries (one or more) are clamped."""
     n, d = X.shape
     metric, points, frame = metric_of(norm, d, period), at(X, 0), at(lattice.frame, 0)
     shift = 0 if norm == MAXIMUM or (norm == EUCLIDEAN and not metric.wraps) else 1
@@ -74,13 +74,16 @@ def fit_frame(lattice: Lattice, X: Floats, norm: int, period: Floats) -> None:
     else:
         sample = aligned(at(lattice.panels, 0), np.int32)
         write(sample, 0, spaced(n))
+        write(sample, 16, spaced(len(Q)))
         widths, lengths = simd.splat(0.0, 16), simd.splat(0.0, 16)
         for j in range(d):
             values = gather(at(points, j), sample, d, 16)
             a, b, c = simd.lane(values, 2), simd.lane(values, 8), simd.lane(values, 13)
             frame[j] = max(min(a, b), min(max(a, b), c))
-            widths = simd.maximum(widths, simd.absolute(values - frame[j]))
-            lengths = add_gap(metric, lengths, values - frame[j])
+            asked = gather(at(Q, j), at(sample, 16), d, 16)
+            offsets = simd.where(iota(16) & 3 == 3, asked, values) - frame[j]
+            widths = simd.maximum(widths, simd.absolute(offsets))
+            lengths = add_gap(metric, lengths, offsets)
         scale = REACH / (2.5 * _typical(widths))
         if norm == EUCLIDEAN:
             scale = min(scale, 2.0**16 / (2.5 * math.sqrt(_typical(lengths))))

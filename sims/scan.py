@@ -14,6 +14,7 @@ from coverhart.sims.simd import Vector
 
 @kernel
 def scan_sets(
+    sets: int,
     X: Floats,
     Q: Floats,
     norm: int,
@@ -22,8 +23,8 @@ def scan_sets(
     rows: Integers,
     scratch: Floats,
 ) -> None:
-    """Search X (sets, n, d) for Q (sets, m, d). `scratch` has 8d + 16 elements."""
-    (sets, n, d), m = X.shape, Q.shape[1]
+    """Search X (sets * n, d) for Q (sets * m, d), set by set. `scratch` has 8d + 16 elements."""
+    n, m, d = len(X) // sets, len(Q) // sets, X.shape[1]
     metric, columns = metric_of(norm, d, period), aligned(at(scratch, 0), np.float64)
     members = aligned(at(columns, 8 * d), np.int32)
     for s in range(sets):
@@ -44,10 +45,8 @@ def scan_sets(
                 write(at(rows, 0), s * m + i, row)
             else:
                 for j in range(min(8, m - i)):
-                    distances[s, i + j, 0], rows[s, i + j, 0] = (
-                        simd.lane(best, j),
-                        simd.lane(row, j),
-                    )
+                    at(distances, s * m + i)[j] = simd.lane(best, j)
+                    at(rows, s * m + i)[j] = simd.lane(row, j)
 
 
 @inlined
@@ -58,12 +57,8 @@ def _scan(
     d = metric.d
     best, beaten, row = simd.splat(math.inf, 8), simd.splat(math.inf, 8), simd.splat(np.int64(0), 8)
     for i in range(0, n, 4):
-        w, x, y, z = (
-            at(X, i * d),
-            at(X, min(i + 1, n - 1) * d),
-            at(X, min(i + 2, n - 1) * d),
-            at(X, min(i + 3, n - 1) * d),
-        )
+        w, x = at(X, i * d), at(X, min(i + 1, n - 1) * d)
+        y, z = at(X, min(i + 2, n - 1) * d), at(X, min(i + 3, n - 1) * d)
         a = b = c = e = simd.splat(0.0, 8)
         for j in range(d):
             q = read(columns, 8 * j, 8)

@@ -78,27 +78,14 @@ def search_screen(
     queries = at(scores, block * gap)
     found = at(queries, (pairs + 1) * block)
     minima = aligned(at(found, 2 * stretch), np.float64)
-    bounds = at(minima, stretch)
+    bounds, work = at(minima, stretch), (found, minima)
     counts = aligned(at(bounds, block), np.int64)
     lists = at(bounds, 2 * block + 8)
 
     for head in range(first, last, block):
         members = min(block, last - head)
         for i in range(0, members, 8):
-            round_rows(
-                frame,
-                at(Q, 0),
-                d,
-                head + i,
-                last,
-                metric.wraps,
-                at(queries, i * (pairs + 1)),
-                variable(8),
-            )
-            if norm == EUCLIDEAN and not metric.wraps:
-                for j in range(i * (pairs + 1), i * (pairs + 1) + 8 * pairs, 8):
-                    doubled = simd.reinterpret(read(queries, j, 8), np.int16) * -2
-                    write(queries, j, simd.reinterpret(doubled, np.int32))
+            _round_queries(metric, frame, at(Q, 0), head + i, last, at(queries, i * (pairs + 1)))
         for i in range(members):
             counts[i], bounds[i] = 0, UNBOUNDED
         for start in range(0, n, stretch):
@@ -120,23 +107,57 @@ def search_screen(
                         )
                 for i in range(lead, min(lead + together, members)):
                     best = shortlist_in(at(lists, i * size), wanted, norm == EUCLIDEAN)
-                    line, query = at(scores, (i - lead) * gap), at(Q, (head + i) * d)
-                    for j in range(length, (length + GROUP - 1) & -GROUP, 16):
-                        write(line, j, simd.splat(np.int32(HIGHEST), 16))
-                    count, bound = counts[i], bounds[i]
-                    done, limit = BIAS - 1, _limit(metric, frame, bound)
-                    upto = _first_guess(metric, frame, line, length, wanted, limit, minima, found)
-                    while done < upto:
-                        hits = _collect(line, start, length, done, upto, found)
-                        count, bound = _measure(
-                            metric, at(X, 0), query, found, hits, best, count, bound
-                        )
-                        done, upto = upto, _limit(metric, frame, bound)
-                    counts[i], bounds[i] = count, bound
+                    line, query = (
+                        (at(scores, (i - lead) * gap), start, length),
+                        at(Q, (head + i) * d),
+                    )
+                    counts[i], bounds[i] = _sift(
+                        metric, frame, at(X, 0), query, line, work, best, counts[i], bounds[i]
+                    )
         for i in range(head, head + members):
             best = shortlist_in(at(lists, (i - head) * size), wanted, norm == EUCLIDEAN)
             own = i if leave_out else -1
             emit(best, counts[i - head], own, at(distances, i * k), at(rows, i * k))
+
+
+@inlined
+def _round_queries(
+    metric: Metric, frame: Pointer, Q: Pointer, i: int, m: int, target: Pointer
+) -> None:
+    """Round eight queries from row i of m, in the form that `score_panel` takes."""
+    round_rows(frame, Q, metric.d, i, m, metric.wraps, target, variable(8))
+    if metric.norm == EUCLIDEAN and not metric.wraps:
+        for j in range(0, (metric.d + 1) // 2 * 8, 8):
+            doubled = simd.reinterpret(read(target, j, 8), np.int16) * -2
+            write(target, j, simd.reinterpret(doubled, np.int32))
+
+
+@inlined
+def _sift(
+    metric: Metric,
+    frame: Pointer,
+    X: Pointer,
+    query: Pointer,
+    line: tuple[Pointer, int, int],
+    work: tuple[Pointer, Pointer],
+    best: Shortlist,
+    count: int,
+    bound: float,
+) -> tuple[int, float]:
+    """Measure the points that could win, out of a line of (scores, first row, length).
+
+    The best scores go first. The bound that they give then says whether any others must follow.
+    """
+    (scores, start, length), (found, minima) = line, work
+    for j in range(length, (length + GROUP - 1) & -GROUP, 16):
+        write(scores, j, simd.splat(np.int32(HIGHEST), 16))
+    done, limit = BIAS - 1, _limit(metric, frame, bound)
+    upto = _first_guess(metric, frame, scores, length, best.k, limit, minima, found)
+    while done < upto:
+        hits = _collect(scores, start, length, done, upto, found)
+        count, bound = _measure(metric, X, query, found, hits, best, count, bound)
+        done, upto = upto, _limit(metric, frame, bound)
+    return count, bound
 
 
 @inlined
@@ -170,7 +191,9 @@ def _first_guess(
 
     The k-th smallest of the minima of disjoint groups is no less than the k-th smallest score.
     """
-    step = min((k + 23) // 24 * GROUP, (length + GROUP - 1) & -GROUP)
+    # More groups make that bound tighter, which pays when rows are long.
+    share = 24 if metric.d < 200 or k == 1 else 6
+    step = min((k + share - 1) // share * GROUP, (length + GROUP - 1) & -GROUP)
     within = 0
     for offset in range(0, step, GROUP):
         least = read(scores, offset, GROUP)
@@ -188,7 +211,9 @@ def _first_guess(
             minima[kept] = minima[j]
             kept += minima[j] <= kth
         kth = min(kth, cutoff(minima, kept, k, spare))
-    return min(limit, _score(metric, kth - BIAS, 1.0, 2 * frame[2 * metric.d + 1]))
+    # Go a little past the slack, so that the limit which follows seldom calls for a second round.
+    slack = frame[2 * metric.d + 1]
+    return min(limit, _score(metric, kth - BIAS, 1.0, slack + math.sqrt(slack)))
 
 
 @inlined

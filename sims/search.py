@@ -129,6 +129,7 @@ def nearest_in_sets(
     arrays are C-contiguous float64, and with a `period` (d,) each coordinate is in [0, period).
     """
     (sets, m, d), lengths = Q.shape, NO_PERIOD if period is None else period
-    distances, rows = np.empty((sets, m, k)), np.empty((sets, m, k), np.int64)
-    search_sets(X, Q, norm_code(p, d), lengths, False, False, distances, rows)
-    return rows
+    distances, rows = np.empty((sets * m, k)), np.empty((sets * m, k), np.int64)
+    points, queries = X.reshape(-1, d), Q.reshape(-1, d)
+    search_sets(sets, points, queries, norm_code(p, d), lengths, False, False, distances, rows)
+    return rows.reshape(sets, m, k)

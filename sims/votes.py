@@ -2,7 +2,8 @@
 
 A *site* is a location that holds one or more training points. Each kernel takes, for each query,
 its nearest sites in order. If the query is itself a training point, `own` names its site, and it
-is taken out of that site's count; otherwise `own` is -1.
+is taken out of that site's count; otherwise `own` is -1. If each point is a site of its own, the
+tables that describe sites are empty.
 """
 
 import numpy as np
@@ -21,14 +22,15 @@ def weigh(
     sizes: Integers,
     own: Integers,
     k: int,
+    complete: bool,
     by_distance: bool,
     weights: Floats,
     settled: NDArray[np.bool_],
 ) -> None:
     """Give each listed site the weight of one of its points, up to a factor for each query.
 
-    A query is not settled if the tie at rank k may go on beyond the sites listed. Uniform weights
-    are whole numbers, so that their sums are exact.
+    A query is not settled if the tie at rank k may go on beyond a list that is not `complete`.
+    Uniform weights are whole numbers, so that their sums are exact.
     """
     m, width = sites.shape
     for i in range(m):
@@ -38,10 +40,10 @@ def weigh(
                 if inside + tied >= k:
                     break
                 inside, tied, edge = inside + tied, 0, distances[i, j]
-            tied += sizes[sites[i, j]] - (sites[i, j] == own[i])
+            tied += (sizes[sites[i, j]] if sizes.size else 1) - (sites[i, j] == own[i])
             nearest = edge if inside == 0 else nearest
             used += 1
-        settled[i] = used < width or width == sizes.size
+        settled[i] = used < width or complete
         for j in range(width):
             distance = distances[i, j]
             weight = float(tied if distance < edge else k - inside if distance == edge else 0)
@@ -77,17 +79,22 @@ def vote(
     within a relative `margin` of the largest are tied, and the highest hash among them wins.
     """
     (starts, classes, counts), (m, width), d = ballots, sites.shape, Q.shape[1]
+    merged = starts.size > 0
     for i in range(m):
         most = 0.0
         for j in range(width):
             site = sites[i, j]
-            for b in range(starts[site], starts[site + 1]):
-                count = counts[b] - ((site == own[i]) & (classes[b] == own_classes[i]))
+            first, last = (starts[site], starts[site + 1]) if merged else (site, site + 1)
+            for b in range(first, last):
+                count = counts[b] if merged else 1
+                count -= (site == own[i]) & (classes[b] == own_classes[i])
                 tally[classes[b]] += weights[i, j] * count
                 most = max(most, tally[classes[b]])
         winner, coin = -1, mix(fingerprint(at(Q, i * d), d) + mix(salt))
         for j in range(width):
-            for b in range(starts[sites[i, j]], starts[sites[i, j] + 1]):
+            site = sites[i, j]
+            first, last = (starts[site], starts[site + 1]) if merged else (site, site + 1)
+            for b in range(first, last):
                 c = classes[b]
                 if tally[c] >= most * (1 - margin) and (
                     winner < 0 or mix(signatures[c] ^ coin) > mix(signatures[winner] ^ coin)
@@ -130,9 +137,10 @@ def average(
             total, mass, high, low, count = 0.0, 0.0, 0.0, 0.0, 0
             for j in range(width):
                 site = sites[i, j]
-                if site != own[i] or sizes[site] > 1:
-                    high, low = _add(high, low + errors[site, c], sums[site, c])
-                    count += sizes[site]
+                size, error = (sizes[site], errors[site, c]) if sizes.size else (1, 0.0)
+                if site != own[i] or size > 1:
+                    high, low = _add(high, low + error, sums[site, c])
+                    count += size
                     if site == own[i]:
                         high, low = _add(high, low, -own_values[i, c])
                         count -= 1

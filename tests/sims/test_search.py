@@ -309,8 +309,18 @@ def test_the_index_is_not_much_larger_than_the_points(nearest, n, d):
     assert peak < 1.5 * X.nbytes
 
 
-def test_auto_finds_that_flat_data_suit_the_tree(monkeypatch):
+def test_auto_gives_flat_data_to_the_tree_and_round_data_to_brute_force(monkeypatch):
     rng = np.random.default_rng(7)
     X = rng.normal(size=(20_000, 2)) @ rng.normal(size=(2, 30))
-    monkeypatch.delattr(engine.Index, "_search_screen")
-    assert_array_equal(sims.nearest(X, X)[1].ravel(), np.arange(len(X)))
+    monkeypatch.setattr(engine.Index, "_search_tree", lambda *_: chosen.append("tree"))
+    chosen = []
+    sims.nearest(X, X)
+    assert chosen == ["tree"]
+    sims.nearest(rng.normal(size=X.shape), X[:5000])
+    assert chosen == ["tree"]
+
+
+def test_a_tree_search_that_runs_out_of_time_is_resumed(monkeypatch):
+    monkeypatch.setattr(engine, "PIECE", 1000)
+    X = np.random.default_rng(8).random((900, 3))
+    assert_same(sims.nearest(X, k=3, method="tree"), naive.nearest(X, k=3))
