@@ -146,7 +146,7 @@ class ClaimRecord:
     drawings: dict[Name, Drawing] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Results:
     """A whole run. It is true if every check has its expected verdict."""
 
@@ -156,10 +156,14 @@ class Results:
     effort: Effort
     versions: dict[str, str]
     checks: list[Result]
-    claims: list[ClaimRecord] = field(repr=False)
+    claims: list[ClaimRecord]
 
     def __bool__(self) -> bool:
         return all(self.checks)
+
+    def __repr__(self) -> str:
+        passed = sum(map(bool, self.checks))
+        return f"<Results: {passed} of {len(self.checks)} checks have their expected verdict>"
 
     def of(self, claim: str) -> list[Result]:
         return [row for row in self.checks if row.claim == claim]

@@ -56,5 +56,6 @@ def knn_risk(
 
 def search_cost(n: int, m: int, d: int, k: int) -> float:
     """Rough nanoseconds to draw n training and m test points and find each one's k neighbors."""
+    d = whole("d", d)
     tree = 15 * math.log2(n + 1) * 1.6 ** min(d, 40) / 8
     return (n + m) * (2 * d + 10) + m * (min(tree, 0.05 * n * d) + 15 * k)

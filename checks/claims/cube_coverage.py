@@ -11,7 +11,7 @@ from coverhart.checks.claims._simulations import sampler
 from coverhart.checks.drawing import Layer, layer
 from coverhart.checks.results import Plot
 from coverhart.checks.statistics import Count, NestedCount
-from coverhart.sims.inputs import positive
+from coverhart.sims.inputs import positive, real
 
 TOLERANCE = 0.01
 EDGE, DIMENSIONS = 0.3, (2, 4, 6)
@@ -37,7 +37,7 @@ def nested_sampling(r: float, d: int) -> Iterator[Check]:
 def samples_needed(r: float, d: int, confidence: float) -> Iterator[Check]:
     q = theory.cube_fraction(r, d)
     if q > 1e-4:
-        n = theory.cube_samples_needed(r, d, confidence)
+        n = theory.cube_samples_needed(r, d, real("confidence", confidence, 1e-6, 1 - 1e-6))
         draw = sampler(sims.cube_occupied, "samples", r=r, d=d, n=n)
         yield Check(
             Simulation(draw, Count(), cost=n * _cost(r, d)),
