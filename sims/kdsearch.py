@@ -32,7 +32,7 @@ from coverhart.sims.shortlist import (
     tighten,
 )
 
-FEW = 3  # up to this k, a leaf's k-th best is found directly
+FEW = 6  # up to this k, a leaf's k-th best is found directly
 AHEAD = 8  # queries to prefetch
 
 
@@ -55,7 +55,7 @@ def locate(tree: Tree, Q: Floats, homes: Rows) -> None:
         half = top
         while half:  # a level at a time, so that many queries' loads are in flight
             for i in range(count):
-                right = min(found[i] + half, leaves - 1)
+                right = found[i] + half if found[i] + half < leaves else 0  # plane 0 is infinite
                 found[i] = right if queries[i * d + axes[right]] > planes[right] else found[i]
             half >>= 1
 
@@ -122,7 +122,7 @@ def search_tree(
             prefetch(at(rows, min(j, k - 1)), later * k)
         i = turn[t]
         query, home = at(Q, i * d), leaves[i]
-        count, bound, crowded = variable(0), UNBOUNDED, best.k if best.k > FEW else 8
+        count, bound, crowded = variable(0), UNBOUNDED, best.k if best.k > FEW else 2 * FEW + 2
         entry, level, climbed = home, -1, 0
         while True:
             visits += 1

@@ -57,7 +57,7 @@ def test_every_method_equals_the_naive_search(kind, p):
         for period in None, 1.0, 1 + np.arange(d):
             for queries in (Q, None) if n < 400 else (Q,):
                 expected = naive.nearest(X, queries, n - 1, p, period)
-                for k in {1, *np.minimum([2, 15, 150], n - 1).tolist()}:
+                for k in {1, *np.minimum([2, 6, 15, 150], n - 1).tolist()}:
                     for method in engine.METHODS:
                         found = sims.nearest(X, queries, k, p, period=period, method=method)
                         assert_same(found, [part[:, :k] for part in expected])
