@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,19 +21,20 @@ from coverhart.sims import compiling
 
 @contextlib.contextmanager
 def progress() -> Iterator[Progress]:
-    """A bar on a terminal. In a log, a line for each tenth of a long simulation."""
+    """A bar on a terminal. In a log, a line every five seconds."""
     console = Console(stderr=True, markup=False, highlight=False)
     columns = TextColumn("{task.description:12}"), BarColumn(), TaskProgressColumn()
     bar = Bar(*columns, TimeElapsedColumn(), console=console, transient=True, redirect_stdout=False)
     bar.disable = not console.is_terminal
-    task, logged = bar.add_task("Starting", total=None), {0}
+    task, logged = bar.add_task("Starting", total=None), time.monotonic()
 
     def show(stage: str, done: int, total: int) -> None:
+        nonlocal logged
         bar.update(task, description=stage, completed=done, total=total)
-        tenths = 10 * done // total
-        if bar.disable and stage == "Simulating" and total >= 10 and tenths not in logged:
-            logged.add(tenths)
-            console.print(f"Simulating: {10 * tenths}%")
+        is_due = time.monotonic() > logged + 5 or (stage, done) == ("Simulating", total)
+        if bar.disable and is_due:
+            logged = time.monotonic()
+            console.print(f"{stage}: {done / total:.0%}")
 
     notice = "Compiling the kernels for this machine. This happens once."
     # What a user's claim prints must not end up in the JSON.

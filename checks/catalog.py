@@ -1,5 +1,6 @@
 """Finding claims: by name among the built-in ones, or in a user's Python file."""
 
+import re
 import runpy
 import sys
 import traceback
@@ -38,16 +39,16 @@ def _resolve(item: Selection) -> dict[str, Claim]:
     text = str(item)
     if text in claims.names():
         return {text: claims.named(text)}
-    stem, suffix, name = text.rpartition(".py")
-    if not suffix or name[:1] not in ("", ":"):
+    if not (match := re.fullmatch(r"(.*\.py)(?::(.+))?", text, re.IGNORECASE)):
         known = ", ".join(claims.names())
         raise ValueError(f"unknown claim {text!r}; give a .py file or one of: {known}")
-    defined = _claims_in(Path(stem + suffix))
-    if name and name[1:] not in defined:
-        raise ValueError(f"{stem}.py has no claim {name[1:]!r}; it has: {', '.join(defined)}")
+    file, name = match.groups()
+    defined = _claims_in(Path(file))
+    if name and name not in defined:
+        raise ValueError(f"{file} has no claim {name!r}; it has: {', '.join(defined)}")
     if len(defined) == 1:
-        return {f"{stem}.py": claim for claim in defined.values()}
-    return {f"{stem}.py:{key}": claim for key, claim in defined.items() if name[1:] in ("", key)}
+        return {file: defined.popitem()[1]}
+    return {f"{file}:{key}": claim for key, claim in defined.items() if name in (None, key)}
 
 
 def _claims_in(path: Path) -> dict[str, Claim]:
@@ -57,7 +58,10 @@ def _claims_in(path: Path) -> dict[str, Claim]:
     # module, so they travel to a cluster by value.
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)
-    values = runpy.run_path(str(path), run_name=_MODULE).values()
+    try:
+        values = runpy.run_path(str(path), run_name=_MODULE).values()
+    except SyntaxError as error:
+        raise ValueError(f"{path} is not valid Python in UTF-8: {error}") from error
     defined = [*{id(v): v for v in values if isinstance(v, Claim)}.values()]
     if not defined:
         raise ValueError(f"{path} defines no claim; assign a coverhart.Claim to a top-level name")
@@ -68,8 +72,6 @@ def _claims_in(path: Path) -> dict[str, Claim]:
 
 def place_in_claims_file(error: BaseException) -> str | None:
     """The line of a user's claims file at which `error` arose, as "FILE, line N"."""
-    if isinstance(error, SyntaxError):
-        return f"{error.filename}, line {error.lineno}"
     places = [
         f"{frame.f_code.co_filename}, line {line}"
         for frame, line in traceback.walk_tb(error.__traceback__)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coverhart.checks.drawing import Drawing, Layer
-from coverhart.checks.results import NAME, Nature, Params, Plot
+from coverhart.checks.results import Nature, Params, Plot, require_name
 from coverhart.checks.statistics import NAMED, Statistic
 from coverhart.checks.verdicts import Relation
 from coverhart.sims.inputs import one_of, positive, real, whole
@@ -132,10 +132,7 @@ class Claim:
     place: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
-        if not re.match(NAME, self.name):
-            raise ValueError(
-                f"a claim's name may hold only letters, digits, - and _, not {self.name!r}"
-            )
+        require_name("a claim", self.name)
         if not self.experiments or not all(isinstance(e, Experiment) for e in self.experiments):
             raise ValueError(f"the claim {self.name} needs a list of one or more Experiments")
         if taken := _OPTIONS & self.parameters.keys():

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ import msgspec
 
 from coverhart.checks.drawing import Drawing, Layer, Scale
 from coverhart.checks.verdicts import Relation, Verdict
+from coverhart.sims.inputs import one_of
 
 FORMAT = 1
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,79}\Z"
@@ -43,6 +45,12 @@ class Plot:
     figure: Name | None = None
     rivals: bool = True
     shown: bool = True
+
+    def __post_init__(self) -> None:
+        for name, scale in ("xscale", self.xscale), ("yscale", self.yscale):
+            one_of(name, scale, ("linear", "log"))
+        if self.figure is not None:
+            require_name("a figure", self.figure)
 
 
 @dataclass(frozen=True)
@@ -198,6 +206,12 @@ def load_results(path: str | Path) -> Results:
     raise ValueError(
         f"{path} has format {version}, which is newer than format {FORMAT}; upgrade coverhart"
     )
+
+
+def require_name(owner: str, name: str) -> None:
+    """Names become file names and command-line words."""
+    if not re.match(NAME, name):
+        raise ValueError(f"{owner}'s name may hold only letters, digits, - and _, not {name!r}")
 
 
 def describe(params: Params) -> str:

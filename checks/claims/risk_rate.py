@@ -21,7 +21,10 @@ GOAL = 0.01
 
 
 def excess(n: int, d: int) -> Check:
-    n, problem = whole("n", n, high=10**8 // whole("d", d, high=10**4)), sims.CosineTorus(d, TORUS_AMPLITUDE)
+    n, problem = (
+        whole("n", n, high=10**8 // whole("d", d, high=10**4)),
+        sims.CosineTorus(d, TORUS_AMPLITUDE),
+    )
     m, constant = 600, theory.torus_rate_constant(d, TORUS_AMPLITUDE)
     draw = partial(_squared_steps, problem, n, m)
     return Check(

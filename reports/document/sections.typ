@@ -71,8 +71,8 @@
       )),
     ))
     .flatten(),
-  size: 6.5pt,
-  pad: (x: 3pt, y: 1.65pt),
+  size: if c.part == none { 7.6pt } else { 6.5pt },
+  pad: (x: 3pt, y: if c.part == none { 2.4pt } else { 1.65pt }),
 )
 
 #let failures(c) = {

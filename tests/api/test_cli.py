@@ -68,6 +68,20 @@ def test_bad_input_gets_one_line(arguments, words, tmp_path):
     assert_one_line(coverhart(*arguments.split(), cwd=tmp_path), *words)
 
 
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"claim = (", ["not valid Python", "line 1"]),
+        ("x = 1".encode("utf-16"), ["UTF-8"]),
+        (b"x = 1", ["defines no claim"]),
+        (b"import coverhart\ncoverhart.Plot(xscale='logarithmic')", ["line 2", "xscale must"]),
+    ],
+)
+def test_a_bad_claims_file_gets_one_line(content, words, tmp_path):
+    (tmp_path / "MINE.PY").write_bytes(content)
+    assert_one_line(coverhart("check", tmp_path / "MINE.PY"), "MINE.PY", *words)
+
+
 def test_an_unwritable_folder_gets_one_line(tmp_path):
     (tmp_path / "file").touch()
     assert_one_line(

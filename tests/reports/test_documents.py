@@ -3,6 +3,7 @@ import html
 import io
 import json
 import re
+from pathlib import Path
 
 import pytest
 from commands import contents
@@ -141,6 +142,13 @@ def test_damaged_results_are_refused(own, tmp_path, damage, message):
     with pytest.raises(ValueError, match=message):
         coverhart.report(tmp_path / "results.json")
     assert [path.name for path in tmp_path.iterdir()] == ["results.json"]
+
+
+def test_stored_results_of_format_1_open_whole(tmp_path):
+    stored = Path(__file__).with_name("format-1.json")
+    results = coverhart.report(stored, tmp_path)
+    assert json.loads(results.to_json()) == json.loads(stored.read_text())
+    assert len((tmp_path / "results.csv").read_text().splitlines()) == 1 + len(results.checks) == 13
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
