@@ -1,5 +1,6 @@
 """Exact search against its naive twin, on every method, and on inputs known to cause trouble."""
 
+import itertools
 import math
 import os
 import subprocess
@@ -82,6 +83,19 @@ def test_long_lists_deep_trees_and_long_rows(nearest, n, d, k):
 
 
 @pytest.mark.parametrize("p", NORMS)
+@pytest.mark.parametrize("period", [None, 1.0])
+def test_the_screen_keeps_winners_that_rounding_puts_last(p, period):
+    """On a thin shell around the query, the order of the integer distances is all rounding."""
+    rng = np.random.default_rng(10)
+    for d in [2, 3] * 25:
+        Q, steps = 0.4 + rng.random((1, d)) / 5, rng.normal(size=(300, d))
+        radii = 0.3 + 1e-9 * rng.random((300, 1))
+        X = Q + radii * steps / np.linalg.norm(steps, p, axis=1, keepdims=True)
+        found = sims.nearest(X, Q, 20, p, period=period, method="brute")
+        assert_same(found, naive.nearest(X, Q, 20, p, period))
+
+
+@pytest.mark.parametrize("p", NORMS)
 def test_sets_equal_the_naive_search_on_each_method(p):
     rng, used = np.random.default_rng(1), set()
     for n, m, d, k in (
@@ -114,6 +128,27 @@ assert (out == (a.astype(int) * b).reshape(16, 2).sum(axis=1)).all()
 """
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-c", script], env=os.environ | generic, check=True)
+
+
+@pytest.mark.parametrize("method", ["tree", "brute"])
+def test_kernels_stay_inside_their_buffers_and_ignore_what_was_there(method, monkeypatch):
+    rng, fences, empty = np.random.default_rng(9), [], np.empty
+
+    def fenced(shape, dtype=float):
+        """Like np.empty, but filled with NaNs, off alignment, and with a fence on either side."""
+        start = 1024 + 8 * rng.integers(8)
+        memory = np.full(empty(shape, dtype).nbytes + start + 1024, 255, np.uint8)
+        fences.extend([memory[start - 1024 : start], memory[-1024:]])
+        return memory[start:-1024].view(dtype).reshape(shape)
+
+    for n, d in (2, 1), (31, 1), (65, 2), (513, 3), (8200, 4), (200, 201):
+        for kind, k in itertools.product(["uniform", "tenths", "two scales"], [1, 5, 40, 199]):
+            arguments = draw(kind, rng, n, d), draw(kind, rng, 13, d), min(k, n), math.inf
+            expected = sims.nearest(*arguments, method=method)
+            with monkeypatch.context() as patch:
+                patch.setattr(np, "empty", fenced)
+                assert_same(sims.nearest(*arguments, method=method), expected)
+    assert (np.concatenate(fences) == 255).all()
 
 
 def test_workers_change_nothing(nearest):
