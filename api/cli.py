@@ -164,7 +164,7 @@ def explore(*, out: Path = Path("explorer.html"), seed: Seed = 0, workers: Worke
         File to write.
     """
     from coverhart import terminal
-    from coverhart.reports.explorer import explorer_page
+    from coverhart.reports.explorer.page import explorer_page
 
     out.parent.mkdir(parents=True, exist_ok=True)
     with terminal.progress():

@@ -56,7 +56,7 @@ def reproduce(
     call goes on from the stored chunks, and the previous report stays until the new one is whole.
     """
     from coverhart.reports.build import report_files  # matplotlib is slow to import
-    from coverhart.reports.explorer import explorer_page
+    from coverhart.reports.explorer.page import explorer_page
 
     settings, chosen = Settings(seed=seed, effort=effort, alpha=alpha), select(claims)
     formats = _image_formats(formats)

@@ -16,7 +16,7 @@ from rich.text import Text
 from coverhart.checks.results import Results
 from coverhart.checks.simulate import Progress
 from coverhart.reports import summary
-from coverhart.sims import compiling
+from coverhart.sims.native import compiling
 
 
 @contextlib.contextmanager

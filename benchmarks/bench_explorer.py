@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import Case
 from playwright.sync_api import sync_playwright
 
-from coverhart.reports.explorer import explorer_page
+from coverhart.reports.explorer.page import explorer_page
 
 # What each case waits for: the first frame, or the whole map and both errors.
 ANSWERED = "body[aria-busy=true]"

@@ -6,9 +6,9 @@ nor a scale such as 1e-100 loses digits.
 
 import numpy as np
 
-from coverhart.sims import simd
 from coverhart.sims.inputs import Floats
-from coverhart.sims.jit import kernel
+from coverhart.sims.native import simd
+from coverhart.sims.native.jit import kernel
 
 _LANES = 16
 # A spread this small, relative to the mean, is rounding noise and says nothing of a rare event.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from coverhart.sims import simd
 from coverhart.sims.inputs import Floats
-from coverhart.sims.jit import kernel
+from coverhart.sims.native import simd
+from coverhart.sims.native.jit import kernel
 
 _LANES = 64
 

@@ -17,11 +17,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from coverhart.sims.borrowing import borrowing
 from coverhart.sims.inputs import Floats, Seed, require_memory, whole
-from coverhart.sims.jit import inlined, kernel
-from coverhart.sims.series import cosine_and_sine, log
-from coverhart.sims.simd import Vector, convert, lane, load, reinterpret, sqrt, store, where
+from coverhart.sims.native.elementary import cosine_and_sine, log
+from coverhart.sims.native.jit import borrowing, inlined, kernel
+from coverhart.sims.native.simd import Vector, convert, lane, load, reinterpret, sqrt, store, where
 from coverhart.sims.threads import map_chunks
 
 Stream: TypeAlias = NDArray[np.uint64]

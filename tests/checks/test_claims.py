@@ -85,7 +85,7 @@ def test_a_biased_sampler_is_caught(monkeypatch):
 
 
 def test_a_search_that_returns_the_second_neighbor_is_caught(monkeypatch):
-    from coverhart.sims import risks
+    from coverhart.sims.experiments import risks
 
     honest = risks.nearest_in_sets
 

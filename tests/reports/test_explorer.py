@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from coverhart import sims, theory
-from coverhart.reports.explorer import explorer_page
-from coverhart.reports.explorer_smoothing import true_curve
+from coverhart.reports.explorer.page import explorer_page
+from coverhart.reports.explorer.smoothing import true_curve
 
 METRICS = ("l1", "l2", "linf", "weighted")
 DESKTOP = {"viewport": {"width": 1280, "height": 900}}

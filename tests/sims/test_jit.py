@@ -9,15 +9,15 @@ import pytest
 from commands import ROOT
 
 CALLER = """
-from coverhart.sims.callee import ANSWER
-from coverhart.sims.jit import kernel
+from coverhart.sims.native import middle
+from coverhart.sims.native.jit import kernel
 
 @kernel
 def answer():
-    return ANSWER
+    return middle.ANSWER
 """
 SCRIPT = """
-from coverhart.sims import compiling
+from coverhart.sims.native import compiling
 from coverhart.sims.caller import answer
 
 with compiling.notify(lambda: print("compiling", end=" ")):
@@ -28,12 +28,13 @@ with compiling.notify(lambda: print("compiling", end=" ")):
 @pytest.fixture
 def run(tmp_path):
     sims = tmp_path / "coverhart/sims"
-    sims.mkdir(parents=True)
-    for folder in sims, sims.parent:
+    (sims / "native").mkdir(parents=True)
+    for folder in sims / "native", sims, sims.parent:
         (folder / "__init__.py").touch()
     for name in "jit.py", "compiling.py":
-        shutil.copy(ROOT / "sims" / name, sims)
+        shutil.copy(ROOT / "sims/native" / name, sims / "native")
     (sims / "caller.py").write_text(CALLER)
+    (sims / "native/middle.py").write_text("from coverhart.sims.callee import ANSWER")
 
     def with_answer(answer, cache="cache"):
         (sims / "callee.py").write_text(f"ANSWER = {answer}")

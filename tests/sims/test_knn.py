@@ -14,7 +14,7 @@ from sklearn import datasets
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from coverhart import sims
-from coverhart.sims import engine
+from coverhart.sims.search import engine
 
 NORMS, WEIGHTS = [1, 2, math.inf], ["uniform", "distance"]
 

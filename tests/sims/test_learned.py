@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import chdtri
 
 from coverhart.sims import learn_linear_metric, learn_network_metric
-from coverhart.sims.learned import linear_loss, network_loss
-from coverhart.sims.neighborloss import FLOOR, neighbor_loss
+from coverhart.sims.estimators.learned import linear_loss, network_loss
+from coverhart.sims.estimators.neighborloss import FLOOR, neighbor_loss
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 both = pytest.mark.parametrize("learn", [learn_linear_metric, learn_network_metric])

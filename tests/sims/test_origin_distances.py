@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from coverhart import sims
-from coverhart.sims import origin
-from coverhart.sims.screening import EDGE, describe
+from coverhart.sims.geometry import origin
+from coverhart.sims.geometry.screening import EDGE, describe
 from coverhart.sims.streams import open_stream, stream_key
 
 INF = math.inf

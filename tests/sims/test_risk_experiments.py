@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coverhart import sims
-from coverhart.sims import replicates, scoring
+from coverhart.sims.experiments import replicates, scoring
 
 seeds = st.integers(0, 999).map(np.random.default_rng)
 

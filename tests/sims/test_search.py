@@ -17,9 +17,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from coverhart import sims
-from coverhart.sims import engine, search
-from coverhart.sims.costs import estimate
-from coverhart.sims.metric import NO_PERIOD, norm_code
+from coverhart.sims.search import engine, exact
+from coverhart.sims.search.costs import estimate
+from coverhart.sims.search.metric import NO_PERIOD, norm_code
 
 NORMS = [1, 2, math.inf]
 KINDS = ["uniform", "grid", "tenths", "copies", "heavy tails", "sorted", "two scales"]
@@ -109,7 +109,7 @@ def test_sets_equal_the_naive_search_on_each_method(p):
         for period in None, np.ones(d):
             X, Q = np.floor(rng.random((3, n, d)) * 50) / 50, rng.random((3, m, d))
             expected = [naive.nearest(x, q, k, p, period)[1] for x, q in zip(X, Q, strict=True)]
-            assert_array_equal(search.nearest_in_sets(X, Q, k, p, period), expected)
+            assert_array_equal(exact.nearest_in_sets(X, Q, k, p, period), expected)
         costs = estimate(n, m, d, k, norm_code(p, d), NO_PERIOD)
         used.add(np.argmin([costs.scan, costs.screen, costs.build + costs.descend]))
     assert len(used) == 3
@@ -118,7 +118,7 @@ def test_sets_equal_the_naive_search_on_each_method(p):
 def test_the_portable_form_of_the_screens_product(tmp_path):
     script = """
 import numba, numpy as np
-from coverhart.sims.pointers import at, pair_products, read, write
+from coverhart.sims.native.pointers import at, pair_products, read, write
 @numba.njit
 def products(a, b, out):
     write(at(out, 0), 0, pair_products(read(at(a, 0), 0, 32), read(at(b, 0), 0, 32)))

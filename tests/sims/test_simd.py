@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from coverhart.sims import simd
-from coverhart.sims.jit import inlined
+from coverhart.sims.native import simd
+from coverhart.sims.native.jit import inlined
 
 
 @inlined

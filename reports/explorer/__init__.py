@@ -1,0 +1,1 @@
+"""The interactive page. Python computes what it shows, and `web/` draws it."""

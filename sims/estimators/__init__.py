@@ -1,0 +1,1 @@
+"""Rules fitted to given data: k-NN, least squares and learned metrics."""

@@ -1,0 +1,1 @@
+"""Whole experiments, repeated over many training sets."""

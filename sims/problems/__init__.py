@@ -1,0 +1,1 @@
+"""Classification problems: distributions of (X, y) to draw from."""

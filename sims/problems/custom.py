@@ -1,0 +1,81 @@
+"""A user's own classification problem, from two plain NumPy functions."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coverhart.sims.inputs import Floats, finite_array
+from coverhart.sims.problems.population import MAX_COORDINATE, Problem
+from coverhart.sims.streams import Stream, fill_words
+
+# One lock for all problems, since two of them may share a function, and a lock cannot be pickled.
+_USER_CODE = threading.RLock()
+_TRIAL_SIZE = 13
+_ROUNDING = 1e-6  # allows for probabilities computed in float32
+
+
+@dataclass(frozen=True)
+class CustomProblem(Problem):
+    """Points from `sampler(rng, size)`, labeled at random according to `eta(X)`.
+
+    The sampler returns (size, d), or (size,) on a line, and takes all its randomness from `rng`.
+    `eta` gets points in that same shape. It returns P(y = 1 | x) as (rows,), or the probabilities
+    of all classes as (rows, classes). Both are tried once on construction, and are never called
+    from two threads at once. The problem can be pickled if they can.
+    """
+
+    sampler: Callable[[np.random.Generator, int], ArrayLike]
+    eta: Callable[[Floats], ArrayLike]
+    if TYPE_CHECKING:
+        _point_shape: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (callable(self.sampler) and callable(self.eta)):
+            raise ValueError("sampler and eta must be functions: sampler(rng, size) and eta(X)")
+        X = _call("sampler(rng, size)", self.sampler, np.random.default_rng(0), _TRIAL_SIZE)
+        if X.ndim not in (1, 2) or len(X) != _TRIAL_SIZE or not X.size:
+            allowed = f"({_TRIAL_SIZE},) or ({_TRIAL_SIZE}, d)"
+            raise ValueError(f"sampler(rng, {_TRIAL_SIZE}) must return {allowed}, not {X.shape}")
+        if 0 < np.abs(X).max() < 1 / MAX_COORDINATE:
+            raise ValueError("the sampler's points are too small to square; change their units")
+        table = _call("eta(X)", self.eta, X.copy())
+        classes = max(2, table.shape[1]) if table.ndim == 2 else 2
+        self._settle(d=X[0].size, classes=classes, _point_shape=X.shape[1:])
+        self.chances(X)
+
+    def draw_points(self, stream: Stream, size: int) -> Floats:
+        words = np.empty(4, np.uint64)
+        fill_words(stream, words)
+        rng = np.random.Generator(np.random.SFC64(words.view(np.uint32)))
+        X, shape = _call("sampler(rng, size)", self.sampler, rng, size), (size, *self._point_shape)
+        if X.shape != shape:
+            raise ValueError(f"sampler(rng, {size}) must return shape {shape}, not {X.shape}")
+        if max(-X.min(), X.max()) > MAX_COORDINATE:
+            raise ValueError(f"the sampler's points must lie within ±{MAX_COORDINATE:g}")
+        return X.reshape(size, self.d)
+
+    def chances(self, X: Floats) -> Floats:
+        rows = len(X)
+        table = _call("eta(X)", self.eta, X.reshape(rows, *self._point_shape).copy())
+        shapes = [(rows, self.classes), *([(rows,), (rows, 1)] if self.classes == 2 else [])]
+        if table.shape not in shapes:
+            allowed = " or ".join(map(str, shapes))
+            raise ValueError(f"eta(X) must return shape {allowed}, not {table.shape}")
+        for extreme in table.min(), table.max():
+            if not -_ROUNDING <= extreme <= 1 + _ROUNDING:
+                raise ValueError(f"eta(X) must return probabilities from 0 to 1, not {extreme:g}")
+        if table.size == rows:
+            return table.clip(0, 1).reshape(rows, 1)
+        sums = table.sum(axis=1)
+        if abs((worst := sums[np.abs(sums - 1).argmax()]) - 1) > _ROUNDING:
+            raise ValueError(f"each row of eta(X) must add up to 1, not {worst:.8g}")
+        return table[:, 1:].clip(0, 1)
+
+
+def _call(name: str, function: Callable[..., ArrayLike], *arguments: Any) -> Floats:
+    with _USER_CODE:  # the copy too, in case the function reuses a buffer
+        return finite_array(name, function(*arguments)).copy()

@@ -1,0 +1,199 @@
+"""Classification problems whose points are Gaussian."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coverhart.sims.inputs import Floats, Integers, Seed, finite_array, points, real, whole
+from coverhart.sims.native.jit import kernel
+from coverhart.sims.problems.population import MAX_CLASSES, MAX_COORDINATE, MAX_D, Problem
+from coverhart.sims.streams import Stream, draw_normals, draw_uniforms, normals
+from coverhart.sims.threads import spans
+
+
+@dataclass(frozen=True)
+class TwoGaussians(Problem):
+    """Class 1, with chance `prior`, is N(+δ/2 e₁, I) in d dimensions; class 0 is N(−δ/2 e₁, I)."""
+
+    d: int
+    delta: float
+    prior: float = 0.5
+
+    def __post_init__(self) -> None:
+        d, delta = whole("d", self.d, high=MAX_D), real("delta", self.delta, 0, 1e6)
+        self._settle(d=d, delta=delta, prior=real("prior", self.prior, 0, 1))
+
+    def chances(self, X: Floats) -> Floats:
+        with np.errstate(over="ignore", divide="ignore"):  # infinite odds give 0 or 1
+            odds = np.exp(np.log1p(-self.prior) - np.log(self.prior) - self.delta * X[:, :1])
+        return np.asarray(1 / (1 + odds))
+
+    def draw_points(self, stream: Stream, size: int) -> Floats:
+        return self.draw(stream, size)[0]
+
+    def draw(self, stream: Stream, size: int) -> tuple[Floats, Integers]:
+        X, y = draw_normals(stream, size, self.d), np.empty(size, np.int64)
+        _separate(X, draw_uniforms(stream, size), self.prior, self.delta, y)
+        return X, y
+
+
+@dataclass(frozen=True)
+class Radial(Problem):
+    """X is N(0, I); the label says whether ‖x‖ is above its median, flipped with chance `flip`.
+
+    The classes are equally likely and the Bayes error is `flip`. Every direction matters equally,
+    so there is none for a linear map to stretch or drop.
+    """
+
+    d: int
+    flip: float = 0.1
+
+    def __post_init__(self) -> None:
+        self._settle(d=whole("d", self.d, high=MAX_D), flip=real("flip", self.flip, 0, 0.5))
+
+    def chances(self, X: Floats) -> Floats:
+        from scipy.special import gammaincinv  # slow to import, and needed only here
+
+        outside = np.einsum("ij,ij->i", X, X) > 2 * gammaincinv(self.d / 2, 0.5)
+        return np.asarray(self.flip + (1 - 2 * self.flip) * outside).reshape(-1, 1)
+
+    def draw_points(self, stream: Stream, size: int) -> Floats:
+        return draw_normals(stream, size, self.d)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class GaussianMixture(Problem):
+    """A mixture of m Gaussians, each of which belongs to one class.
+
+    `means` is (m, d), or (m,) on a line. `labels` (m,) are classes counted from 0. `covariances` is
+    one variance for all, one matrix (d, d) for all, or (m, d, d). `weights` (m,) are relative, and
+    equal by default. The attributes of the same names are read-only copies.
+    """
+
+    means: Floats
+    labels: Integers
+    covariances: Floats
+    weights: Floats
+    if TYPE_CHECKING:
+        _factors: Floats
+        _inverses: Floats
+
+    def __init__(
+        self,
+        means: ArrayLike,
+        labels: ArrayLike,
+        covariances: ArrayLike,
+        weights: ArrayLike | None = None,
+    ) -> None:
+        centers, spread = points("means", means), finite_array("covariances", covariances)
+        (m, d), names = centers.shape, finite_array("labels", labels)
+        if names.shape != (m,) or not np.isin(names, np.arange(MAX_CLASSES)).all():
+            raise ValueError(f"labels must be {m} whole numbers from 0 to {MAX_CLASSES - 1}")
+        shares = np.ones(m) if weights is None else finite_array("weights", weights)
+        if shares.shape != (m,) or shares.min() < 0 or not 0 < shares.sum() < math.inf:
+            raise ValueError(f"weights must be {m} numbers of at least 0, not all of them 0")
+        if np.abs(centers).max() > MAX_COORDINATE:
+            raise ValueError(f"means must lie within ±{MAX_COORDINATE:g}")
+        factors = _factors(spread, m, d)
+        self._settle(d=d, classes=max(2, int(names.max()) + 1))
+        self._settle(_factors=factors, _inverses=np.linalg.inv(factors))
+        self._settle(means=centers.copy(), labels=names.astype(np.int64))
+        self._settle(covariances=spread.copy(), weights=shares / shares.sum())
+        for array in self.means, self.labels, self.covariances, self.weights:
+            array.flags.writeable = False
+
+    @classmethod
+    def random(cls, seed: Seed = 0, classes: int = 2) -> Self:
+        """A mixture in the plane, by the recipe in Hastie, Tibshirani and Friedman's textbook.
+
+        Each class has ten means from N(its center, I), and each component has covariance I/5. Two
+        classes are centered at (1, 0) and (0, 1). More lie on a circle, neighbors √2 apart as well.
+        """
+        classes = whole("classes", classes, 2, MAX_CLASSES)
+        labels = np.repeat(np.arange(classes), 10)
+        angles = 2 * math.pi * labels / classes - math.pi / 4
+        radius = math.sqrt(0.5) / math.sin(math.pi / classes)
+        centers = 0.5 + radius * np.column_stack([np.cos(angles), np.sin(angles)])
+        return cls(centers + normals(centers.shape, seed=seed), labels, 0.2)
+
+    def chances(self, X: Floats) -> Floats:
+        with np.errstate(divide="ignore"):  # a weight may be 0
+            levels = np.log(self.weights) - np.log(self._factors.diagonal(0, 1, 2)).sum(axis=1)
+        members = 1.0 * (self.labels == np.arange(1, self.classes)[:, None])
+        table = np.empty((len(X), self.classes - 1))
+        for start, stop in spans(len(X), 64 + 2**16 // self.means.size):
+            z = X[start:stop].T.copy() - self.means[..., None]
+            z = z * self._inverses if self._inverses.shape[1] == 1 else self._inverses @ z
+            joint = levels[:, None] - 0.5 * np.einsum("cji,cji->ci", z, z)
+            joint = np.exp(joint - joint.max(axis=0))
+            table[start:stop] = (members @ joint / joint.sum(axis=0)).T
+        return table
+
+    def draw_points(self, stream: Stream, size: int) -> Floats:
+        return self.draw(stream, size)[0]
+
+    def draw(self, stream: Stream, size: int) -> tuple[Floats, Integers]:
+        X, u = draw_normals(stream, size, self.d), draw_uniforms(stream, size)
+        edges = self.weights.cumsum()
+        edges = edges[:-1] / edges[-1]
+        if len(edges) < 200:  # counting runs in vectors, and so beats bisection
+            components = np.zeros(size, np.int64)
+            _count_edges(u, edges, components)
+        else:
+            components = edges.searchsorted(u, "right")
+        scale = 1.0
+        if self._factors.size == 1:
+            scale = self._factors.item()
+        elif len(self._factors) == 1:
+            X = X @ self._factors[0].T
+        else:
+            for c, factor in enumerate(self._factors):
+                rows = np.flatnonzero(components == c)
+                X[rows] = X.take(rows, axis=0) @ factor.T
+        _shift(X, scale, self.means.copy(), components)  # kernels take writable arrays only
+        return X, self.labels.take(components)
+
+
+def _factors(covariances: Floats, m: int, d: int) -> Floats:
+    """Cholesky factors: (1, 1, 1) for one variance, (1, d, d) for one matrix, else (m, d, d)."""
+    if covariances.shape not in ((), (d, d), (m, d, d)):
+        allowed = f"a variance or have shape {(d, d)} or {(m, d, d)}"
+        raise ValueError(f"covariances must be {allowed}, not {covariances.shape}")
+    stack = covariances.reshape(-1, d, d) if covariances.ndim else covariances.reshape(1, 1, 1)
+    try:
+        factors = np.linalg.cholesky(stack)
+    except np.linalg.LinAlgError:
+        raise ValueError("covariances must be positive definite") from None
+    widths = np.sqrt(stack.diagonal(axis1=1, axis2=2))
+    # Cholesky reads one triangle only, and would not notice a mistake in the other.
+    if (np.abs(stack - stack.mT) > 1e-10 * widths[:, None] * widths[..., None]).any():
+        raise ValueError("covariances must be symmetric")
+    if not 1e-50 <= widths.min() <= widths.max() <= 1e50:
+        raise ValueError("covariances must have variances from 1e-100 to 1e100")
+    return np.ascontiguousarray(factors, np.float64)
+
+
+@kernel
+def _separate(X: Floats, u: Floats, prior: float, delta: float, y: Integers) -> None:
+    for i in range(len(y)):
+        y[i] = u[i] < prior
+    for i in range(len(y)):
+        X[i, 0] += delta * (y[i] - 0.5)
+
+
+@kernel
+def _count_edges(u: Floats, edges: Floats, components: Integers) -> None:
+    """Add to each of `components` the number of edges at or below its uniform."""
+    for edge in edges:
+        for i in range(len(u)):
+            components[i] += edge <= u[i]
+
+
+@kernel
+def _shift(X: Floats, scale: float, means: Floats, components: Integers) -> None:
+    for i in range(len(X)):
+        for j in range(X.shape[1]):
+            X[i, j] = scale * X[i, j] + means[np.uint64(components[i]), j]

@@ -1,0 +1,1 @@
+"""Exact neighbor search, by a kd-tree or by brute force. `exact` is the way in."""

@@ -1,0 +1,1 @@
+"""Kernel methods: local fits, kernel ridge and Fourier features."""
