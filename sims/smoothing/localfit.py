@@ -124,7 +124,9 @@ def fit_blocks(job: Job, query_order: Integers, homes: Integers, troubles: Integ
 
 
 @kernel
-def _sweep(stage: int, job: Job, tiles: _Tiles, targets: Integers, home: int, power: float) -> None:
+def _sweep(
+    stage: np.integer, job: Job, tiles: _Tiles, targets: Integers, home: int, power: float
+) -> None:
     """Make one pass over the leaves within reach of a block, down to Gaussian weights of 2^power.
 
     _CENTER finds the nearest points, _SUM fills `sums`, and _APPLY uses g to fit many outputs.
