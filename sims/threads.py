@@ -1,5 +1,6 @@
 """Serial kernels on a thread pool. Numba's own `parallel=True` is not safe across threads."""
 
+import functools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -30,8 +31,7 @@ def map_chunks(
 
     Keep a chunk well under a second: Ctrl-C waits for the chunks that are running.
     """
-    helpers = min(worker_count(workers), len(chunks)) - 1
-    if helpers <= 0:
+    if len(chunks) <= 1 or (threads := worker_count(workers)) == 1:
         return [work(chunk) for chunk in chunks]
     values: dict[int, Value] = {}
     queue = list(reversed(range(len(chunks))))
@@ -47,10 +47,19 @@ def map_chunks(
         finally:
             queue.clear()  # after an error or Ctrl-C, the other threads stop too
 
-    # The calling thread works as well, so a short job does not wait for a thread to start.
-    with ThreadPoolExecutor(helpers) as pool:
-        futures = [pool.submit(drain) for _ in range(helpers)]
+    # The caller works too, and waits only for helpers that began, so a busy pool cannot block it.
+    pool = _pool(threads - 1, os.getpid())
+    futures = [pool.submit(drain) for _ in range(min(threads, len(chunks)) - 1)]
+    try:
         drain()
-    for future in futures:
-        future.result()
+    finally:
+        errors = [future.exception() for future in futures if not future.cancel()]
+    for error in filter(None, errors):
+        raise error
     return [values[index] for index in range(len(chunks))]
+
+
+@functools.lru_cache(4)
+def _pool(helpers: int, process: int) -> ThreadPoolExecutor:
+    """Waking a thread is four times as fast as starting one. A forked `process` needs its own."""
+    return ThreadPoolExecutor(helpers, "coverhart")

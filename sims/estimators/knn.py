@@ -59,35 +59,31 @@ def knn_classify(
         ballots = starts, pairs % len(names), counts
     else:
         ballots = NONE, classes, NONE
-    signatures = np.zeros(len(names), np.int64)
-    sign_classes(space.X, classes, signatures)
-    if len(set(signatures.tolist())) < len(names):
-        _, which, sharing = np.unique(signatures, return_inverse=True, return_counts=True)
-        signatures += np.arange(len(names)) * (sharing[which] > 1)
     # 1/3 + 1/6 must tie with 1/2, however the sum was rounded.
     margin = 2.0**-51 * (sites.k + 8) if weights == "distance" else 0.0
-    winners = np.empty(len(space.Q), np.int64)
+    winners, signatures = np.empty(len(space.Q), np.int64), NONE
 
     def elect(asked: Integers, near: Integers, shares: Floats, own: Integers) -> None:
+        nonlocal signatures
         own_classes, queries = classes[asked] if Q is None else own, space.Q.take(asked, 0)
         tally, elected = np.zeros(len(names)), np.empty(len(asked), np.int64)
-        vote(
-            near,
-            shares,
-            own,
-            own_classes,
-            ballots,
-            margin,
-            queries,
-            signatures,
-            salt,
-            tally,
-            elected,
-        )
+        poll = near, shares, own, own_classes, ballots, margin, queries, salt, tally, elected
+        while not vote(*poll, signatures):  # hashing every point can wait until a vote is tied
+            signatures = _signatures(space.X, classes, len(names))
         winners[asked] = elected
 
     sites.poll(elect)
     return names[winners]
+
+
+def _signatures(X: Floats, classes: Integers, count: int) -> Integers:
+    """A distinct number for each class, which depends only on its points if those differ."""
+    signatures = np.zeros(count, np.int64)
+    sign_classes(X, classes, signatures)
+    if len(set(signatures.tolist())) < count:
+        _, which, sharing = np.unique(signatures, return_inverse=True, return_counts=True)
+        signatures += np.arange(count) * (sharing[which] > 1)
+    return signatures
 
 
 def knn_regress(

@@ -16,8 +16,11 @@ def encode(values: ArrayLike, n: int) -> tuple[NDArray[Any], Integers]:
     y = _as_array(values)
     if y.shape != (n,):
         raise ValueError(f"y must have shape ({n},) to match X, not {y.shape}")
-    if y.dtype.kind in "biu" and y.min() >= 0 and y.max() < n:
-        return np.arange(int(y.max()) + 1).astype(y.dtype), y.astype(np.int64)
+    if y.dtype.kind in "biu":
+        classes = y.astype(np.int64)
+        # Read as unsigned, a negative label is a huge one.
+        if (largest := int(classes.view(np.uint64).max())) < n:
+            return np.arange(largest + 1).astype(y.dtype), classes
     if y.dtype.kind != "O":
         if y.dtype.kind in "fcmM" and not np.isfinite(y).all():
             raise _missing(y, int(np.argmin(np.isfinite(y))))

@@ -68,18 +68,19 @@ def vote(
     ballots: tuple[Integers, Integers, Integers],
     margin: float,
     Q: Floats,
-    signatures: Integers,
     salt: int,
     tally: Floats,
     winners: Integers,
-) -> None:
+    signatures: Integers,
+) -> bool:
     """Elect a class for each query. `tally` is zeros, one for each class, and is left so.
 
     Site s holds counts[b] points of classes[b], for b from starts[s] up to starts[s + 1]. Votes
     within a relative `margin` of the largest are tied, and the highest hash among them wins.
+    Return False if a vote was tied and `signatures` is empty.
     """
     (starts, classes, counts), (m, width), d = ballots, sites.shape, Q.shape[1]
-    merged = starts.size > 0
+    merged, decided = starts.size > 0, True
     for i in range(m):
         most = 0.0
         for j in range(width):
@@ -90,18 +91,24 @@ def vote(
                 count -= (site == own[i]) & (classes[b] == own_classes[i])
                 tally[classes[b]] += weights[i, j] * count
                 most = max(most, tally[classes[b]])
-        winner, coin = -1, mix(fingerprint(at(Q, i * d), d) + mix(salt))
+        winner = -1
         for j in range(width):
             site = sites[i, j]
             first, last = (starts[site], starts[site + 1]) if merged else (site, site + 1)
             for b in range(first, last):
                 c = classes[b]
-                if tally[c] >= most * (1 - margin) and (
-                    winner < 0 or mix(signatures[c] ^ coin) > mix(signatures[winner] ^ coin)
-                ):
-                    winner = c
+                if tally[c] >= most * (1 - margin):
+                    if winner < 0:
+                        winner = c
+                    elif signatures.size:
+                        coin = mix(fingerprint(at(Q, i * d), d) + mix(salt))
+                        if mix(signatures[c] ^ coin) > mix(signatures[winner] ^ coin):
+                            winner = c
+                    else:
+                        decided = False
                 tally[c] = 0.0
         winners[i] = winner
+    return decided
 
 
 @inlined

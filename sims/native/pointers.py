@@ -85,13 +85,44 @@ def gather(_: Any, pointer: Any, rows: Any, stride: Any, lanes: Any) -> Any:
 
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         result = ir.Constant(context.get_value_type(vector), ir.Undefined)
-        for i in map(INDEX, range(vector.lanes)):
-            row = builder.sext(builder.load(builder.gep(values[1], [i])), cgutils.intp_t)
-            element = builder.load(builder.gep(values[0], [builder.mul(row, values[2])]))
-            result = builder.insert_element(result, element, i)
+        for i in range(vector.lanes):
+            element = builder.load(builder.gep(values[0], [_row_offset(builder, values, i)]))
+            result = builder.insert_element(result, element, INDEX(i))
         return result
 
     return vector(pointer, rows, types.intp, lanes), lower
+
+
+@primitive
+def gather_square(_: Any, pointer: Any, rows: Any, stride: Any) -> Any:
+    """What `gather` gives at `pointer` and at the next seven elements, by reading whole runs."""
+    vector = VectorType(pointer.dtype, 8)
+    square = types.UniTuple(vector, 8)
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        kind, lines = context.get_value_type(vector), []
+        for i in range(8):
+            place = values[0], _row_offset(builder, values, i)
+            lines.append(builder.load(_element(builder, place, kind), align=1))
+        for bit in 1, 2, 4:  # swap one bit of the line's number with that bit of the lane's
+            lines = [
+                builder.shuffle_vector(
+                    lines[i & ~bit],
+                    lines[i | bit],
+                    ir.VectorType(INDEX, 8)(
+                        [j & ~bit | i & bit | 8 * bool(j & bit) for j in range(8)]
+                    ),
+                )
+                for i in range(8)
+            ]
+        return context.make_tuple(builder, square, lines)
+
+    return square(pointer, rows, types.intp), lower
+
+
+def _row_offset(builder: Any, values: Any, i: int) -> Any:
+    row = builder.load(builder.gep(values[1], [INDEX(i)]))
+    return builder.mul(builder.sext(row, cgutils.intp_t), values[2])
 
 
 @primitive

@@ -19,6 +19,7 @@ from coverhart.sims.threads import map_chunks, spans, worker_count
 
 METHODS = ("auto", "tree", "brute")
 PIECE = 4e7  # estimated nanoseconds between chances to hear Ctrl-C
+WORTH_A_TRIAL = 1.6e6  # nanoseconds of brute force below which trying the tree does not pay
 
 
 class Index:
@@ -58,14 +59,15 @@ class Index:
         """Clustered or flat points favor the tree in any dimension, so a close call is tried."""
         brute, build = min(costs.scan, costs.screen), 0 if self._tree else costs.build
         expected = build + costs.descend
-        if expected < brute / 3 or build > brute / 2 or brute < 4 * WORTH_A_THREAD or len(Q) < 64:
+        if expected < brute / 3 or build > brute / 2 or brute < WORTH_A_TRIAL or len(Q) < 64:
             return expected < brute
         sample = Q[1 :: len(Q) // 8][:8].copy()
         if expected > brute and not self._has_contrast(sample):
             return False
         answers = np.empty((len(sample), k)), np.empty((len(sample), k), np.int64)
         descend = self._descent(sample, False, *answers, costs, 1)
-        return descend(brute / costs.visit * len(sample) / len(Q), (0, len(sample))) == len(sample)
+        visits = (brute - costs.keep) / costs.visit * len(sample) / len(Q)
+        return descend(visits, (0, len(sample))) == len(sample)
 
     def _has_contrast(self, Q: Floats) -> bool:
         """Whether near points are much nearer than typical ones; if not, no tree can prune."""
@@ -133,7 +135,8 @@ class Index:
         threads = self._threads(costs.descend)
         descend = self._descent(Q, leave_out, distances, rows, costs, threads)
         # A query's cost cannot be foreseen, so a piece stops when its time is up, and is resumed.
-        pieces = spans(len(Q), 1 + len(Q) // (1 if threads == 1 else 24 * threads))
+        shares = threads * min(24, math.ceil(costs.descend / WORTH_A_THREAD)) if threads > 1 else 1
+        pieces = spans(len(Q), 1 + len(Q) // shares)
         while pieces:
             reached = map_chunks(partial(descend, PIECE / (costs.visit + 50)), pieces, threads)
             pieces = [

@@ -25,6 +25,7 @@ from coverhart.sims.native.pointers import (
     aligned,
     at,
     gather,
+    gather_square,
     iota,
     magnitude,
     pair_products,
@@ -120,20 +121,28 @@ def round_rows(
     """Round rows i to i + 7 of n into `target`, with `stride` between pairs of axes."""
     rows = at(target, (d + 1) // 2 * stride)  # the norms' place is free until the end
     write(rows, 0, simd.minimum(iota(8) + i, n - 1))
-    reach = 2.0**17 if wraps else float(REACH)
-    norms = simd.splat(np.int32(0), 8)
-    for j in range(0, d, 2):
-        pair = _rounded(frame, X, d, rows, j, reach) & 0xFFFF
+    reach, whole = 2.0**17 if wraps else float(REACH), d & -8
+    for j in range(0, whole, 8):
+        columns = gather_square(at(X, j), rows, d)
+        for a in range(0, 8, 2):
+            low = _rounded(frame, d, columns[a], j + a, reach) & 0xFFFF
+            high = _rounded(frame, d, columns[a + 1], j + a + 1, reach) << 16
+            write(target, ((j + a) >> 1) * stride, low | high)
+    for j in range(whole, d, 2):
+        pair = _rounded(frame, d, gather(at(X, j), rows, d, 8), j, reach) & 0xFFFF
         if j + 1 < d:
-            pair |= _rounded(frame, X, d, rows, j + 1, reach) << 16
+            pair |= _rounded(frame, d, gather(at(X, j + 1), rows, d, 8), j + 1, reach) << 16
         write(target, (j >> 1) * stride, pair)
-        norms += pair_products(simd.reinterpret(pair, np.int16), simd.reinterpret(pair, np.int16))
+    norms = simd.splat(np.int32(0), 8)
+    for j in range((d + 1) >> 1):
+        halves = _pairs(read(target, j * stride, 8))
+        norms += pair_products(halves, halves)
     write(rows, 0, norms)
 
 
 @inlined
-def _rounded(frame: Pointer, X: Pointer, d: int, rows: Pointer, j: int, reach: float) -> Vector:
-    scaled = (gather(at(X, j), rows, d, 8) - frame[j]) * frame[d + j]
+def _rounded(frame: Pointer, d: int, column: Vector, j: int, reach: float) -> Vector:
+    scaled = (column - frame[j]) * frame[d + j]
     clamped = simd.maximum(simd.minimum(scaled, reach), -reach)
     # Adding 1.5 * 2^52 leaves the nearest integer in the low bits.
     return simd.convert(simd.reinterpret(clamped + 1.5 * 2.0**52, np.int64), np.int32)

@@ -13,7 +13,7 @@ import numpy as np
 from coverhart.sims.inputs import Floats
 from coverhart.sims.native import simd
 from coverhart.sims.native.jit import inlined
-from coverhart.sims.native.pointers import Pointer, at, gather
+from coverhart.sims.native.pointers import Pointer, at, gather, gather_square
 from coverhart.sims.native.simd import Vector
 
 MAXIMUM, MANHATTAN, EUCLIDEAN = 0, 1, 2
@@ -71,7 +71,11 @@ def add_interval(metric: Metric, power: Vector, low: Vector, high: Vector, axis:
 @inlined
 def row_powers(metric: Metric, X: Pointer, rows: Pointer, query: Pointer) -> Vector:
     """The powers from `query` to eight rows of X."""
-    power = simd.splat(0.0, 8)
-    for j in range(metric.d):
+    power, whole = simd.splat(0.0, 8), metric.d & -8
+    for j in range(0, whole, 8):
+        columns = gather_square(at(X, j), rows, metric.d)
+        for i in range(8):
+            power = add_axis(metric, power, columns[i] - query[j + i], j + i)
+    for j in range(whole, metric.d):
         power = add_axis(metric, power, gather(at(X, j), rows, metric.d, 8) - query[j], j)
     return power

@@ -10,19 +10,17 @@ import numpy as np
 from coverhart.sims.inputs import Floats, Integers
 from coverhart.sims.native import simd
 from coverhart.sims.native.jit import inlined, kernel, shared
-from coverhart.sims.native.pointers import Pointer, aligned, at, iota, read, variable, write
+from coverhart.sims.native.pointers import Pointer, aligned, at, read, variable, write
 from coverhart.sims.search.lattice import BIAS, PANEL, Lattice, round_rows, score_panel
-from coverhart.sims.search.metric import EUCLIDEAN, Metric, metric_of, row_powers
+from coverhart.sims.search.metric import EUCLIDEAN, Metric, metric_of
 from coverhart.sims.search.shortlist import (
-    ROUNDING,
     UNBOUNDED,
     Shortlist,
-    append,
     cutoff,
     emit,
+    measure,
     shortlist_in,
     shortlist_size,
-    tighten,
 )
 
 GROUP = 64  # scores examined at once
@@ -146,7 +144,7 @@ def _sift(
     upto = _first_guess(metric, frame, scores, length, best.k, limit, minima, found)
     while done < upto:
         hits = _collect(scores, start, length, done, upto, found)
-        count, bound = _measure(metric, X, query, found, hits, best, count, bound)
+        count, bound = measure(metric, X, query, found, hits, variable(True), best, count, bound)
         done, upto = upto, _limit(metric, frame, bound)
     return count, bound
 
@@ -226,28 +224,3 @@ def _collect(scores: Pointer, start: int, length: int, low: int, high: int, foun
             hits += place < length
             inside &= inside - 1
     return hits
-
-
-@inlined
-def _measure(
-    metric: Metric,
-    X: Pointer,
-    query: Pointer,
-    found: Pointer,
-    hits: int,
-    best: Shortlist,
-    count: int,
-    bound: float,
-) -> tuple[int, float]:
-    """Offer the listed rows to the shortlist, and return its count and bound."""
-    for i in range(0, hits, 8):
-        real = iota(8) < hits - i
-        rows = simd.where(real, read(found, i, 8), found[i])
-        write(found, i, rows)
-        powers = simd.where(real, row_powers(metric, X, at(found, i), query), math.inf)
-        if best.k == 1:
-            bound = min(bound, simd.smallest(powers) * ROUNDING)
-        count = append(best, count, powers, rows, bound)
-        if count > 2 * best.k + 32 or (i + 8 >= hits and count >= best.k > 1):
-            count, bound = tighten(best, count, bound)
-    return count, bound

@@ -16,8 +16,11 @@ from coverhart.sims.search.metric import NO_PERIOD
 from coverhart.sims.search.scan import scan_sets
 from coverhart.sims.search.screen import screen_plan, search_screen
 from coverhart.sims.search.space import is_tame
+from coverhart.sims.search.sweep import sweep_points, sweep_scratch
 
 _INTEGER = np.dtype(np.int64)
+# A sweep waits on memory, so it stays on one thread, for as many nanoseconds as Ctrl-C can wait.
+_LONGEST_SWEEP = 3e8
 
 
 def search_small(
@@ -53,6 +56,14 @@ def search_sets(
     n, m, d, k, zero = len(X) // sets, len(Q) // sets, X.shape[1], rows.shape[1], variable(0)
     costs = estimate(n, m, d, k + leave_out, norm, period)
     on_tree, by_brute = costs.build + costs.descend, min(costs.scan, costs.screen)
+    if costs.sweep < min(on_tree, by_brute, _LONGEST_SWEEP):
+        done, scratch = not cautious or is_tame(at(Q, 0), Q.size), sweep_scratch(m, k + 1)
+        for s in range(sets):
+            x, q, near, which = _set(s, n, m, X, Q, distances, rows)
+            done = done and sweep_points(
+                x, q, norm, period, leave_out, cautious, near, which, scratch
+            )
+        return done
     if cautious and not (
         min(on_tree, by_brute) < WORTH_A_THREAD
         and is_tame(at(X, 0), X.size)

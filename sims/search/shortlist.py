@@ -24,6 +24,7 @@ from coverhart.sims.native.pointers import (
     write,
 )
 from coverhart.sims.native.simd import Vector
+from coverhart.sims.search.metric import Metric, row_powers
 
 # Above every power, and below the infinity that marks an unused lane.
 UNBOUNDED = 1e308
@@ -97,6 +98,34 @@ def tighten(best: Shortlist, count: int, bound: float) -> tuple[int, float]:
         best.powers[i] = distances[i] * distances[i] if best.squared else distances[i]
         best.rows[i] = rows[i]
     return best.k, best.powers[best.k - 1] * ROUNDING
+
+
+@inlined
+def measure(
+    metric: Metric,
+    X: Pointer,
+    query: Pointer,
+    found: Pointer,
+    hits: int,
+    settle: bool,
+    best: Shortlist,
+    count: int,
+    bound: float,
+) -> tuple[int, float]:
+    """Offer the rows in `found`, and return (count, bound). With `settle`, tighten at the end."""
+    for i in range(0, hits, 8):
+        real = iota(8) < hits - i
+        rows = simd.where(real, read(found, i, 8), found[i])
+        if hits - i < 8:
+            write(found, i, rows)
+        powers = simd.where(real, row_powers(metric, X, at(found, i), query), math.inf)
+        if simd.bits(powers <= bound):
+            if best.k == 1:
+                bound = min(bound, simd.smallest(powers) * ROUNDING)
+            count = append(best, count, powers, rows, bound)
+        if count > 2 * best.k + 32 or (settle and i + 8 >= hits and count >= best.k > 1):
+            count, bound = tighten(best, count, bound)
+    return count, bound
 
 
 @inlined

@@ -61,10 +61,10 @@ def item(array: Floats, offset: int) -> float:
 def block_spans(queries: int, cost: int, workers: int) -> list[tuple[int, int]]:
     """Cut the blocks of queries into chunks, given the multiplications that one query may take.
 
-    A chunk is worth a thread's start, yet small enough to balance the load and let Ctrl-C through.
+    A chunk is worth waking a thread, yet small enough to balance the load and let Ctrl-C through.
     """
     blocks = -(-queries // LANES)
-    work = min(max(queries * cost // (32 * workers), 2 * 10**7), 10**10)
+    work = min(max(queries * cost // (32 * workers), 5 * 10**6), 10**10)
     return spans(blocks, work // (cost * LANES) + 1)
 
 

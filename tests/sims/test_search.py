@@ -20,6 +20,7 @@ from coverhart import sims
 from coverhart.sims.search import engine, exact
 from coverhart.sims.search.costs import estimate
 from coverhart.sims.search.metric import NO_PERIOD, norm_code
+from coverhart.sims.search.sweep import sweep_points, sweep_scratch
 
 NORMS = [1, 2, math.inf]
 KINDS = ["uniform", "grid", "tenths", "copies", "heavy tails", "sorted", "two scales"]
@@ -64,6 +65,34 @@ def test_every_method_equals_the_naive_search(kind, p):
                         assert_same(found, [part[:, :k] for part in expected])
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("p", NORMS)
+def test_a_sweep_equals_the_naive_search_and_stays_in_its_scratch(kind, p):
+    rng = np.random.default_rng([KINDS.index(kind), NORMS.index(p)])
+    for n, d, m in (2, 1, 2), (40, 8, 40), (5000, 1, 3), (1100, 19, 1), (70, 300, 2):
+        X, Q = np.split(draw(kind, rng, n + m, d), [n])
+        for k, period in itertools.product({1, min(15, n - 1), n - 1}, (None, np.ones(d))):
+            found, own = (np.empty((m, k)), np.empty((m, k), np.int64)), m == n
+            size = sweep_scratch(m, k + 1).size
+            memory = np.full(size + 200, np.nan)
+            metric = norm_code(p, d), NO_PERIOD if period is None else period
+            assert sweep_points(X, X if own else Q, *metric, own, True, *found, memory[:size])
+            assert_same(found, naive.nearest(X, None if own else Q, k, p, period))
+            assert np.isnan(memory[size:]).all()
+
+
+@pytest.mark.parametrize("p", NORMS)
+def test_one_query_meets_the_same_checks_as_many(p):
+    X, Q = np.split(np.random.default_rng(0).normal(size=(5001, 9)), [5000])
+    for scale in 1e-200, 1e200:
+        assert_array_equal(
+            sims.nearest(X * scale, Q * scale, 3, p)[1], naive.nearest(X, Q, 3, p)[1]
+        )
+    X[-1, -1] = math.nan
+    with pytest.raises(ValueError, match="row 4999 holds nan"):
+        sims.nearest(X, Q, 3, p)
+
+
 @given(st.data(), st.sampled_from(NORMS), st.booleans())
 def test_any_small_input_equals_the_naive_search(data, p, leave_out):
     n, d = data.draw(st.integers(2, 80)), data.draw(st.integers(1, 4))
@@ -105,14 +134,15 @@ def test_sets_equal_the_naive_search_on_each_method(p):
         (3000, 300, 1, 1),
         (700, 200, 2, 15),
         (900, 50, 20, 1),
+        (900, 2, 20, 15),
     ):
         for period in None, np.ones(d):
             X, Q = np.floor(rng.random((3, n, d)) * 50) / 50, rng.random((3, m, d))
             expected = [naive.nearest(x, q, k, p, period)[1] for x, q in zip(X, Q, strict=True)]
             assert_array_equal(exact.nearest_in_sets(X, Q, k, p, period), expected)
         costs = estimate(n, m, d, k, norm_code(p, d), NO_PERIOD)
-        used.add(np.argmin([costs.scan, costs.screen, costs.build + costs.descend]))
-    assert len(used) == 3
+        used.add(np.argmin([costs.sweep, costs.scan, costs.screen, costs.build + costs.descend]))
+    assert len(used) == 4
 
 
 def test_the_portable_form_of_the_screens_product(tmp_path):
