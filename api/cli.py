@@ -1,5 +1,7 @@
 """The `coverhart` command. Heavy imports wait until a command needs them."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -174,6 +176,9 @@ def explore(*, out: Path = Path("explorer.html"), seed: Seed = 0, workers: Worke
 
 
 def main() -> NoReturn:
+    # Numba and matplotlib keep many objects, and scanning them often takes a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(exit_on_error=False, print_error=False) or 0)
     except KeyboardInterrupt:

@@ -8,6 +8,7 @@ Score a map on fresh points: it has seen the labels of the rows that it was trai
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -67,9 +68,9 @@ def learn_linear_metric(
 
     X is (n, d), and y holds n labels of any type, in at least two classes. The names of the labels
     do not matter, nor the units and offset of any feature; a constant feature is ignored. A larger
-    `penalty` overfits less, but shrinks the map to nothing once it outweighs the signal, so lower
-    it for small samples. Each of the `iterations` takes time of the order of n², and memory is
-    linear in n.
+    `penalty` overfits less. If it outweighs the signal and shrinks the map to a point, as it can in
+    small samples, it is quartered, up to four times. Each of the `iterations` takes time of the
+    order of n², and memory is linear in n.
     """
     S, center, spread, classes = _training_set(X, y)
     d = S.shape[1]
@@ -135,16 +136,18 @@ def _train(
     penalty: float,
     iterations: int,
 ) -> tuple[Floats, float]:
-    decay = real("penalty", penalty, low=0) / n
+    strongest = real("penalty", penalty, low=0) / n
+    options: Any = {"maxiter": whole("iterations", iterations, high=10**6), "ftol": 1e-7}
 
-    def objective(theta: Floats) -> tuple[float, Floats]:
+    def objective(theta: Floats, decay: float) -> tuple[float, Floats]:
         value, gradient = loss(theta)
         return value + decay * float(theta @ theta), gradient + 2 * decay * theta
 
-    steps = whole("iterations", iterations, high=10**6)
-    best = minimize(
-        objective, start, jac=True, method="L-BFGS-B", options={"maxiter": steps, "ftol": 1e-7}
-    )
+    collapsed = loss(np.zeros_like(start))[0]
+    for decay in dict.fromkeys(strongest / 4**i for i in range(5)):
+        best = minimize(objective, start, (decay,), "L-BFGS-B", jac=True, options=options)
+        if abs(loss(best.x)[0] - collapsed) > 1e-4:
+            break
     return best.x, float(best.fun)
 
 

@@ -121,3 +121,11 @@ def test_a_constant_feature_is_ignored(learn):
 def test_bad_input(learn, change, message):
     with pytest.raises(ValueError, match=message):
         learn(**{"X": [0, 1, 2], "y": [0, 1, 1]} | change)
+
+
+@pytest.mark.parametrize("learn", [learn_linear_metric, learn_network_metric])
+def test_a_small_sample_does_not_collapse_to_a_point(learn):
+    rng, y = np.random.default_rng(0), np.arange(10) % 2
+    for _ in range(10):
+        X = rng.normal(size=(10, 8)) + np.outer(y, np.eye(8)[0])
+        assert learn(X, y).transform(X).std(axis=0).max() > 0.05
