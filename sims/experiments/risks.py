@@ -167,10 +167,12 @@ def _search_demand(n: int, d: int, width: int, k: int, p: float, period: Floats 
     """For a k-NN rule on points that take `width` numbers each."""
 
     def nanoseconds(m: int) -> float:
-        costs = estimate(n, m, d, k, norm_code(p, d), NO_PERIOD if period is None else period)
+        # The chunks decide the draws, so they must be the same on every processor.
+        lengths = NO_PERIOD if period is None else period
+        costs = estimate(n, m, d, k, norm_code(p, d), lengths, width=1.0)
         # The estimate is for uniform points. In a Gaussian cloud a tree does worse as d grows.
         descend = costs.descend * (2 ** (min(d, 30) / 3) if period is None else 1)
-        return min(costs.scan, costs.screen, costs.build + descend)
+        return min(costs.sweep, costs.scan, costs.screen, costs.build + descend)
 
     return Demand(n * width, width + k, nanoseconds)
 

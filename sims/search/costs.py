@@ -27,14 +27,16 @@ class Costs(NamedTuple):
 
 
 @shared
-def estimate(n: int, m: int, d: int, k: int, norm: int, period: Floats) -> Costs:
+def estimate(
+    n: int, m: int, d: int, k: int, norm: int, period: Floats, width: float = WIDTH
+) -> Costs:
     """Formulas fitted to timings of each method, on uniform and Gaussian points."""
     shortest, longest = math.inf, 0.0
     for length in period:
         shortest, longest = min(shortest, length), max(longest, length)
     wraps = longest > 0
-    scan = 5 + (m + 7) // 8 * (5 + 2 * d + (n + 2) * WIDTH * (0.4 + d * (0.35 if wraps else 0.22)))
-    pair = WIDTH * (0.03 + d * (0.005 if norm == EUCLIDEAN and not wraps else 0.009))
+    scan = 5 + (m + 7) // 8 * (5 + 2 * d + (n + 2) * width * (0.4 + d * (0.35 if wraps else 0.22)))
+    pair = width * (0.03 + d * (0.005 if norm == EUCLIDEAN and not wraps else 0.009))
     if longest > 1.25 * shortest:
         pair += 0.2 * d  # the lattice bound is loose, so most points get measured
     sift = 85 + d + (k > 1) * (50 + k * (9 + 0.2 * d) * math.log2(2 + n / 1024))
@@ -47,5 +49,5 @@ def estimate(n: int, m: int, d: int, k: int, norm: int, period: Floats) -> Costs
     visit = 6 + d * (1.8 if n * d < 2**17 else 3.0) * (1.5 if wraps else 1.0)
     keep = m * (10 + (k > 1) * (20 + 12 * k))
     descend = keep + m * min(1.1 * leaves + 1, 2 + finest + crowd) * visit
-    sweep = m * (40 + n * (0.6 + 0.075 * WIDTH * d) + (k > 1) * 6 * k * math.log2(2 * n / k))
+    sweep = m * (40 + n * (0.6 + 0.075 * width * d) + (k > 1) * 6 * k * math.log2(2 * n / k))
     return Costs(sweep, scan if k == 1 else math.inf, screen, build, descend, keep, visit, finest)

@@ -90,7 +90,7 @@ class Index:
     def _build_tree(self, costs: Costs) -> Tree:
         """Split level by level until the runs are short and many, then finish each on its own."""
         X, threads = self.space.X, self._threads(costs.build)
-        tree = empty_tree(*X.shape)
+        tree = empty_tree(len(X), X.shape[1], costs.finest)
         leaves, size = len(tree.axes), reset(tree)
         piece = min(2**22 // (LEAF * X.shape[1]), size if threads == 1 else leaves // (2 * threads))
         while size > max(piece, 1):
@@ -98,9 +98,7 @@ class Index:
                 partial(grow, tree, X, size, size // 2, False), range(0, leaves, size), threads
             )
             size //= 2
-        map_chunks(
-            partial(grow, tree, X, size, costs.finest, True), range(0, leaves, size), threads
-        )
+        map_chunks(partial(grow, tree, X, size, tree.finest, True), range(0, leaves, size), threads)
         enclose(tree)
         return tree
 

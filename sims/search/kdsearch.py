@@ -109,6 +109,8 @@ def search_tree(
         starts[depth + 1] = starts[depth] + counts[depth + 1]
         depth += 1
 
+    # On a line the leaves do not overlap, and the neighbors usually lie well inside the first one.
+    on_line = d == 1 and tree.finest == 1 and not metric.wraps
     visits, turn, leaves = 0, at(turns, 0), at(homes, 0)
     for t in range(turns.size):
         if visits > budget:
@@ -134,6 +136,10 @@ def search_tree(
                     count, bound = tighten(best, count, bound)
                     crowded = count + best.k // 2 + 4
                 level = 0
+                if on_line and climbed == 0:
+                    ends = at(boxes, (home >> FAN_BITS) * 2 * FAN + home % FAN)
+                    if min(query[0] - ends[0], ends[FAN] - query[0]) > bound:
+                        break
             else:
                 node = at(boxes, (starts[level] + entry) * d * 2 * FAN)
                 firsts[level] = entry * FAN

@@ -38,6 +38,7 @@ class Tree(NamedTuple):
 
     n: int
     d: int
+    finest: int  # runs of this many leaves, a power of two, are not split
     order: Rows  # (leaves * LEAF,)
     columns: Floats  # (leaves, d, LEAF), from the first 64-byte boundary
     boxes: Floats  # (nodes, d, 2, FAN), likewise: lows and highs, the lowest level first
@@ -46,12 +47,12 @@ class Tree(NamedTuple):
 
 
 @shared
-def empty_tree(n: int, d: int) -> Tree:
+def empty_tree(n: int, d: int, finest: int) -> Tree:
     leaves = (n + LEAF - 1) // LEAF
     nodes = leaves // (FAN - 1) + min(leaves, LEVELS)
     order, axes = np.empty(leaves * LEAF, np.int32), np.empty(leaves, np.int32)
     columns, boxes = np.empty(leaves * d * LEAF + 8), np.empty(nodes * d * 2 * FAN + 8)
-    return Tree(n, d, order, columns, boxes, axes, np.empty(leaves))
+    return Tree(n, d, finest, order, columns, boxes, axes, np.empty(leaves))
 
 
 @kernel

@@ -72,12 +72,12 @@ def search_sets(
     ):
         return False
     if on_tree < by_brute:
-        tree, scratch = empty_tree(n, d), tree_scratch(k + 1)
+        tree, scratch = empty_tree(n, d, costs.finest), tree_scratch(k + 1)
         homes, turns = np.empty(m, np.int32), np.empty(m, np.int32)
         counts = np.empty(tree.axes.size, np.int32)
         for s in range(sets):
             x, q, near, which = _set(s, n, m, X, Q, distances, rows)
-            grow(tree, x, reset(tree), costs.finest, variable(True), zero)
+            grow(tree, x, reset(tree), tree.finest, variable(True), zero)
             enclose(tree)
             locate(tree, q, homes)
             sort_by_home(homes, counts, turns)
