@@ -18,6 +18,7 @@ DRAGS = [
     ("n=200", FINISHED, "map and errors"),
     ("n=200&k=1&classes=5", FINISHED, "map and errors"),
     ("n=200&k=31&metric=l1&vote=distance", FINISHED, "map and errors"),
+    ("n=200&k=101&noise=20", ANSWERED, "first frame"),
     ("n=200&k=101&noise=20", FINISHED, "map and errors"),
     ("n=2000", ANSWERED, "first frame"),
     ("n=2000", FINISHED, "map and errors"),

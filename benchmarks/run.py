@@ -29,8 +29,9 @@ def print_summary(timings: list[Timing]) -> None:
     for timing in timings:
         if math.isfinite(timing.ratio):
             groups[timing.group, timing.threads].append(timing)
-    print("\n| Work | Threads | Cases | Geometric mean | Best | Worst | Worst case |")
-    print("|---|--:|--:|--:|--:|--:|---|")
+    if groups:
+        print("\n| Work | Threads | Cases | Geometric mean | Best | Worst | Worst case |")
+        print("|---|--:|--:|--:|--:|--:|---|")
     for (group, threads), members in groups.items():
         ratios = [member.ratio for member in members]
         worst = members[ratios.index(min(ratios))]

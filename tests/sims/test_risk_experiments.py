@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from coverhart import sims
 from coverhart.sims.experiments import replicates, scoring
+from coverhart.sims.search.costs import estimate
 
 seeds = st.integers(0, 999).map(np.random.default_rng)
 
@@ -160,3 +161,11 @@ def test_bad_input_is_refused(change, message):
 def test_impossible_least_squares_experiments_are_refused(problem, n, message):
     with pytest.raises(ValueError, match=message):
         sims.least_squares_errors(problem, n, 5, 5, balanced=True)
+
+
+def test_the_draws_do_not_depend_on_the_processors_vector_width(monkeypatch):
+    errors = []
+    for width in 1.0, 2.0:
+        monkeypatch.setattr(estimate, "__defaults__", (width,))
+        errors.append(sims.knn_errors(sims.TwoGaussians(20, 1.0), 500, 1, 200, 100))
+    np.testing.assert_array_equal(*errors)
