@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -179,6 +180,8 @@ def main() -> NoReturn:
     # Numba and matplotlib keep many objects, and scanning them often takes a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # formulas fit no older encoding
     try:
         sys.exit(app(exit_on_error=False, print_error=False) or 0)
     except KeyboardInterrupt:

@@ -20,6 +20,8 @@ from coverhart.reports import summary
 from coverhart.reports.figures import FONTS
 
 _SOURCE = Path(__file__).with_name("document")
+# A browser may break the line between a formula and its comma, or its "-NN".
+_FORMULA_WITH_SUFFIX = re.compile(r"<math>(?:(?!</math>).)*</math>(?:[.,;:)]+|-\w+)")
 _WEB_FONTS = {
     "STIXTwoMath-Regular": ("STIX Two Math", ""),
     "STIXTwoText-Regular": ("STIX Two Text", ""),
@@ -55,6 +57,7 @@ def documents(
         sys_inputs=inputs,
     )
     page = re.sub(r"<math\b.*?</math>", _snug_brackets, _compile(compiler, "html").decode())
+    page = _FORMULA_WITH_SUFFIX.sub(r'<span class="unbroken">\g<0></span>', page)
     return {"report.pdf": _compile(compiler, "pdf"), "report.html": page.encode()}
 
 

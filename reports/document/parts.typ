@@ -83,13 +83,11 @@
 #let assumptions = lead.with[Assumptions.]
 #let derivation = lead.with[Why.]
 
-// A figure. One that would leave a gap at the foot of a PDF page should `float` to the next.
-#let chart(c, name, caption, float: false) = {
+#let chart(c, name, caption) = {
   let picture = image(bytes(c.figures.at(name)), format: "svg", width: 100%, alt: c.title + ": " + name)
   let prefix = if name in c.illustrations [_Illustration._ ]
   let body = styled("div", "scroll", it => it, picture)
-  let shown = figure(body, kind: image, caption: prefix + caption)
-  context if float and data.claims.len() > 10 and target() != "html" { place(top, float: true, clearance: 14pt, shown) } else { shown }
+  figure(body, kind: image, caption: prefix + caption)
 }
 
 // `aligns` has an "l" or an "r" for each column. A cell may be `spanning(..)` the whole row.

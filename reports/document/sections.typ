@@ -54,7 +54,7 @@
 #let every-check(c) = listing(
   (1fr, auto, auto, auto, auto),
   "lrrrl",
-  ([Case], [Predicted], [Estimate], [±], [Verdict]),
+  ([Case], [Predicted], [Estimate], [±], if c.part == none [Verdict] else []),
   c.groups
     // A rival that fell as it should is counted in the claim's own table.
     .filter(g => g.expected == "confirmed" or g.rows.any(r => r.verdict != "refuted"))
@@ -67,7 +67,8 @@
         g.sign + r.predicted,
         r.estimate,
         r.reach,
-        badge(r.verdict, r.verdict == r.expected),
+        // The appendix has narrow columns, so it spells out only the verdicts that surprise.
+        badge(if c.part == none or r.verdict != r.expected { r.verdict }, r.verdict == r.expected),
       )),
     ))
     .flatten(),

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -35,6 +36,13 @@ def test_check_takes_parameters_and_prints_json():
     assert (run.returncode, document["format"], document["alpha"]) == (0, 1, 1e-4)
     assert (row["params"], row["verdict"]) == ({"r": 0.3, "d": 2}, "confirmed")
     assert (row["predicted"], row["tolerance"]) == pytest.approx((0.09, 0.0018))
+
+
+def test_verdicts_print_under_any_console_encoding():
+    legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    run = coverhart("check", "cube-coverage", "--r", 0.3, "--d", 2, env=legacy, encoding="utf-8")
+    assert run.returncode == 0
+    assert "✓ confirmed" in run.stdout
 
 
 def test_a_parameter_that_is_not_given_keeps_its_values():

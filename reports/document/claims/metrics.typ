@@ -8,12 +8,6 @@ The last, the _Mahalanobis_ distance, takes any positive definite matrix $M$. It
 distance after a linear map: weights of 1 and 9 on the diagonal stretch the second axis by 3. So a
 change of units is a change of distance.
 
-#chart(c, "shapes")[
-  Above: the points at distance 1/4, 1/2, 3/4 and 1 from the center. Below: the 1-NN rule that each
-  distance makes of the same #c.facts.points points. The weight of 9 flattens the ball, so a
-  neighbor must match closely in height, and the regions stretch sideways.
-]
-
 #statement[
   On the two-dimensional cosine torus, use the distance $sqrt(delta_1^2 + w thin delta_2^2)$. For
   large $n$ the 1-NN risk exceeds its limit by
@@ -27,8 +21,14 @@ change of units is a change of distance.
   shape. The weight narrows it along $x_2$ by the factor $w^(1 slash 4)$ and widens it along $x_1$ by
   as much. Only its width along the signal matters, and the excess goes as the square of that width.]
 
+#chart(c, "shapes")[
+  Above: the points at distance 1/4, 1/2, 3/4 and 1 from the center. Below: the 1-NN rule that each
+  distance makes of the same #c.facts.points points. The weight of 9 flattens the ball, so a
+  neighbor must match closely in height, and the regions stretch sideways.
+]
+
 #let error(weight, signal) = row(c, "weights", weight: weight, signal: signal).estimate
-#chart(c, "weights", float: true)[
+#chart(c, "weights")[
   With 100 points the Euclidean error is #error(1.0, 1). A weight of 9 makes it #error(9.0, 2) if the
   second axis carries the signal, and #error(9.0, 1) if the first does. The exact risk is
   #outcome(c, "weights"). No weight changes the limit.
