@@ -77,7 +77,7 @@ class Mean(Statistic):
         from coverhart.checks.moments import moments  # Numba is slow to import
 
         summary = moments(draws)
-        return summary if math.isfinite(summary.sum()) else _refuse(draws)
+        return summary if math.isfinite(sum(summary.ravel().tolist())) else _refuse(draws)
 
     def merge(self, tallies: Sequence[Floats]) -> Floats:
         from coverhart.checks.moments import pooled

@@ -14,8 +14,10 @@ def sift(x: Floats, low: float, high: float) -> Floats | None:
 
     Returns None if a draw is not finite.
     """
-    tally = np.empty(len(x) + 4)
-    kept = _sift(np.ascontiguousarray(x, float), low, high, tally)
+    # Few draws are kept as a rule, and room for all would cost fresh pages of memory each time.
+    x, tally = np.ascontiguousarray(x, float), np.empty(len(x) // 16 + 5)
+    while (kept := _sift(x, low, high, tally)) + 4 >= len(tally):
+        tally = np.empty(kept + 5)
     return tally[: 4 + kept].copy() if kept >= 0 else None
 
 
@@ -39,7 +41,7 @@ def _sift(x: Floats, low: float, high: float, tally: Floats) -> int:
                 return -1
             below, above = below + (value < low), above + (value > high)
             at_low, at_high = at_low + (value == low), at_high + (low < value == high)
-            tally[4 + kept] = value
+            tally[min(4 + kept, len(tally) - 1)] = value
             kept += low < value < high
     tally[0], tally[1], tally[2], tally[3] = below, at_low, at_high, above
     return kept
