@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import count, islice
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -15,6 +16,7 @@ from coverhart.checks.fingerprint import package_hash
 CONNECT_SECONDS = 4
 PATIENCE_SECONDS = 120
 """How long to wait while the scheduler has no workers."""
+_LARGEST_BUNDLE = 10
 
 
 @contextlib.contextmanager
@@ -50,16 +52,27 @@ def _run(client: Any, tasks: Iterable[tuple[Any, Task]]) -> Iterator[tuple[Any, 
         elif time.monotonic() - last_staffed > PATIENCE_SECONDS:
             raise OSError(f"the Dask scheduler has had no workers for {PATIENCE_SECONDS} seconds")
 
-    # Workers may join at any time, so each task checks the code of the one that it lands on.
-    guarded = ((tag, partial(_guarded, package_hash(), task)) for tag, task in tasks)
-    ahead = max(64, 8 * sum(client.nthreads().values()))
-    return completed(client.get_executor(pure=False), guarded, ahead, require_workers)
+    threads = max(sum(client.nthreads().values()), 4)
+    bundles = _bundles(iter(tasks), threads)
+    for tags, values in completed(
+        client.get_executor(pure=False), bundles, max(64, 4 * threads), require_workers
+    ):
+        yield from zip(tags, values, strict=True)
 
 
-def _guarded(expected: str, task: Task) -> Any:
+def _bundles(tasks: Iterator[tuple[Any, Task]], threads: int) -> Iterator[tuple[Any, Task]]:
+    """Dask spends about 10 ms on a task, so once every thread has work, they go several at once."""
+    sizes = (min(1 + sent // (2 * threads), _LARGEST_BUNDLE) for sent in count())
+    while bundle := list(islice(tasks, next(sizes))):
+        tags, members = zip(*bundle, strict=True)
+        yield tags, partial(_guarded, package_hash(), members)
+
+
+def _guarded(expected: str, tasks: Iterable[Task]) -> list[Any]:
+    # Workers may join at any time, so each bundle checks the code of the one that it lands on.
     _require_same_code("that joined", package_hash(), expected)
     threadpool_limits(1)  # as on threads: a BLAS result can depend on its thread count
-    return task()
+    return [task() for task in tasks]
 
 
 def _require_same_code(worker: str, found: object, expected: str) -> None:
