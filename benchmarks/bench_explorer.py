@@ -17,6 +17,7 @@ FINISHED = "body[aria-busy=true], #scores[aria-busy=true]"
 DRAGS = [
     ("n=200", FINISHED, "map and errors"),
     ("n=200&k=1&classes=5", FINISHED, "map and errors"),
+    ("n=200&k=31&metric=l1&vote=distance", ANSWERED, "first frame"),
     ("n=200&k=31&metric=l1&vote=distance", FINISHED, "map and errors"),
     ("n=200&k=101&noise=20", ANSWERED, "first frame"),
     ("n=200&k=101&noise=20", FINISHED, "map and errors"),
@@ -53,6 +54,8 @@ def drag(page, places, busy):
 def cases(threads, rng):
     seed = int(rng.integers(2**32))
     yield Case("explorer", "build the page", partial(explorer_page, seed, threads))
+    if threads > 1:  # the page has one thread
+        return
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         print("explorer: no Chromium or Chrome is on PATH, so dragging is not timed")
         return

@@ -114,4 +114,5 @@ def cases(threads, rng):
     yield from local_cases(threads, rng)
     yield from ridge_cases(threads, rng)
     yield from feature_cases(threads, rng)
-    yield from metric_cases(rng)
+    if threads == 1:
+        yield from metric_cases(rng)

@@ -43,13 +43,13 @@ def print_summary(timings: list[Timing]) -> None:
 
 def print_scaling(timings: list[Timing]) -> None:
     """What a second worker gains, on the jobs that are long enough to share."""
-    alone = {(t.group, t.label): t.seconds for t in timings if t.threads == 1 and t.seconds > 0.05}
+    alone = {(t.group, t.label): t.seconds for t in timings if t.threads == 1 and t.seconds > 0.1}
     gains: dict[str, list[float]] = defaultdict(list)
     for timing in timings:
         if timing.threads == 2 and (timing.group, timing.label) in alone:
             gains[timing.group].append(alone[timing.group, timing.label] / timing.seconds)
     if gains:
-        print("\n| Two workers against one | Jobs over 50 ms | Geometric mean | Worst |")
+        print("\n| Two workers against one | Jobs over 0.1 s | Geometric mean | Worst |")
         print("|---|--:|--:|--:|")
     for group, ratios in gains.items():
         mean = statistics.geometric_mean(ratios)

@@ -44,7 +44,8 @@ class ClassifyView {
     drawPoints(byId("points"), train);
     drawOverlay(train, this.#editor);
     // A small redraw gets time to finish within its frame. A large one would only delay that frame.
-    this.#runner.start(this.#compute(train), train.ids.length < 400 ? 35 : SLICE_MILLISECONDS);
+    const small = train.ids.length * (1 + settings.noise) < 400 && settings.k < 20;
+    this.#runner.start(this.#compute(train), small ? 35 : SLICE_MILLISECONDS);
   }
 
   /** Drop the work in hand, which is for settings that no longer hold. */
