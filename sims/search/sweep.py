@@ -1,4 +1,4 @@
-"""Brute force for a few queries: read the points once, and measure every one."""
+"""Brute force for few queries or few points: measure every pair, with nothing to build."""
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from coverhart.sims.search.shortlist import UNBOUNDED, emit, measure, shortlist_
 from coverhart.sims.search.space import is_tame
 
 STRETCH = 2048  # coordinates that are checked, and then measured while still in L1
+BLOCK = 16  # queries that share a pass; with very few points, a sweep suits any number of queries
 
 
 @shared
 def sweep_scratch(m: int, k: int) -> Floats:
-    return np.empty(STRETCH // 2 + 32 + m * (shortlist_size(k) + 2))
+    return np.empty(STRETCH // 2 + 32 + min(m, BLOCK) * (shortlist_size(k) + 2))
 
 
 @kernel
@@ -31,24 +32,27 @@ def sweep_points(
 ) -> bool:
     """Answer every query. If `cautious`, give up and return False when X is not tame."""
     (n, d), (m, k) = X.shape, rows.shape
-    metric, size = metric_of(norm, d, period), shortlist_size(k + leave_out)
+    metric, size, block = metric_of(norm, d, period), shortlist_size(k + leave_out), min(m, BLOCK)
     found, bounds = aligned(at(scratch, 0), np.int32), at(scratch, STRETCH // 2 + 16)
-    counts, lists = aligned(at(bounds, m), np.int64), at(bounds, 2 * m + 8)
-    for i in range(m):
-        counts[i], bounds[i] = 0, UNBOUNDED
+    counts, lists = aligned(at(bounds, block), np.int64), at(bounds, 2 * block + 8)
     step = max(8, STRETCH // d & -8)
-    for start in range(0, n, step):
-        length = min(step, n - start)
-        if cautious and not is_tame(at(X, start * d), length * d):
-            return False
-        for j in range(0, length, 8):
-            write(found, j, iota(8) + (start + j))
-        for i in range(m):
-            best = shortlist_in(at(lists, i * size), k + leave_out, norm == EUCLIDEAN)
-            last = start + length == n
-            counts[i], bounds[i] = measure(
-                metric, at(X, 0), at(Q, i * d), found, length, last, best, counts[i], bounds[i]
-            )
-            if last:
-                emit(best, counts[i], i if leave_out else -1, at(distances, i * k), at(rows, i * k))
+    for head in range(0, m, BLOCK):
+        members = min(BLOCK, m - head)
+        for i in range(members):
+            counts[i], bounds[i] = 0, UNBOUNDED
+        for start in range(0, n, step):
+            length, last = min(step, n - start), start + step >= n
+            if cautious and head == 0 and not is_tame(at(X, start * d), length * d):
+                return False
+            for j in range(0, length, 8):
+                write(found, j, iota(8) + (start + j))
+            for i in range(members):
+                best = shortlist_in(at(lists, i * size), k + leave_out, norm == EUCLIDEAN)
+                q = head + i
+                counts[i], bounds[i] = measure(
+                    metric, at(X, 0), at(Q, q * d), found, length, last, best, counts[i], bounds[i]
+                )
+                if last:
+                    own = q if leave_out else -1
+                    emit(best, counts[i], own, at(distances, q * k), at(rows, q * k))
     return True

@@ -81,6 +81,10 @@ def test_a_sweep_equals_the_naive_search_and_stays_in_its_scratch(kind, p):
             assert np.isnan(memory[size:]).all()
 
 
+def test_a_sweep_needs_no_more_scratch_for_many_queries():
+    assert sweep_scratch(10**6, 3).size == sweep_scratch(100, 3).size < 2**14
+
+
 @pytest.mark.parametrize("p", NORMS)
 def test_one_query_meets_the_same_checks_as_many(p):
     X, Q = np.split(np.random.default_rng(0).normal(size=(5001, 9)), [5000])
