@@ -167,5 +167,5 @@ def test_the_draws_do_not_depend_on_the_processors_vector_width(monkeypatch):
     errors = []
     for width in 1.0, 2.0:
         monkeypatch.setattr(estimate, "__defaults__", (width,))
-        errors.append(sims.knn_errors(sims.TwoGaussians(20, 1.0), 500, 1, 200, 100))
+        errors.append(sims.knn_errors(sims.TwoGaussians(20, 1.0), 1000, 1, 40, 2000))
     np.testing.assert_array_equal(*errors)
