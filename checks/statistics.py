@@ -77,6 +77,7 @@ class Mean(Statistic):
         from coverhart.checks.moments import moments  # Numba is slow to import
 
         summary = moments(draws)
+        # Python's sum is several times faster than NumPy's on five numbers.
         return summary if math.isfinite(sum(summary.ravel().tolist())) else _refuse(draws)
 
     def merge(self, tallies: Sequence[Floats]) -> Floats:

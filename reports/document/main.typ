@@ -79,7 +79,8 @@
 = Appendix: every check <appendix>
 
 The column ± gives the distance from the estimate to the farther end of its interval, and ✓ marks a
-confirmed prediction. Rivals that were refuted are left out here. `results.csv` has them, and each check's sample size.
+confirmed prediction. Rivals that were refuted are left out here. `results.csv` has them, and each
+check's sample size.
 
 #context if target() == "html" {
   for c in data.claims { html.elem("details", html.elem("summary", c.title) + every-check(c)) }
